@@ -1,0 +1,162 @@
+"""The compiled top-k kernel. `recsys.topk` is its interface.
+
+Each result is one int64 key, `-ordinal(score) << 32 | column`, so that sorting the keys puts the
+best score first and the lower column first among ties. Every compiled function lives in this
+file because Numba's cache notices only changes to a function's own file.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Keys = NDArray[np.int64]
+Ordinals = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+# Unsigned indices spare Numba its test for negative ones, which would double the inner loop.
+Indices = NDArray[np.uint32]
+Offsets = NDArray[np.uint64]
+
+compiled = njit(cache=True, nogil=True)
+
+
+@compiled
+def product_rows(
+    left: tuple[Offsets, Indices, Floats],
+    right: tuple[Offsets, Indices, Floats],
+    exclude: tuple[Offsets, Indices],
+    allowed: Mask,
+    best: Keys,
+) -> None:
+    """Fill each row of `best` with the keys of the largest positive cells of `left @ right`."""
+    left_starts, left_columns, left_values = left
+    right_starts, right_columns, right_values = right
+    exclude_starts, exclude_columns = exclude
+    width, restricted = len(allowed), not allowed.all()
+    sums = np.zeros(width, np.float32)
+    ordinals = sums.view(np.int32)  # positive floats sort as their bits do
+    keys = np.empty(width + 1, np.int64)
+    peaks = np.empty(width, np.int32)
+
+    for row in range(len(best)):
+        cells = range(left_starts[row], left_starts[row + 1])
+        work = 0
+        for cell in cells:
+            inner, weight = left_columns[cell], left_values[cell]
+            start, stop = right_starts[inner], right_starts[inner + 1]
+            work += np.int64(stop - start)
+            for other in range(start, stop):
+                sums[right_columns[other]] += weight * right_values[other]
+        for cell in range(exclude_starts[row], exclude_starts[row + 1]):
+            sums[exclude_columns[cell]] = 0
+
+        if work * 8 > width:
+            if restricted:
+                for column in range(width):
+                    ordinals[column] *= allowed[column]
+            found = _shortlist(ordinals, np.int64(0), best.shape[1], peaks, keys)
+            sums[:] = 0
+        else:  # retracing a few steps beats scanning a wide row
+            found = 0
+            for cell in cells:
+                inner = left_columns[cell]
+                for other in range(right_starts[inner], right_starts[inner + 1]):
+                    column = right_columns[other]
+                    keys[found] = _key(ordinals[column], column)
+                    found += (ordinals[column] > 0) & allowed[column]
+                    ordinals[column] = 0
+        _keep_best(keys[:found], best[row])
+
+
+@compiled
+def dense_rows(
+    ordinals: Ordinals, floor: int, exclude: tuple[Offsets, Indices], allowed: Mask, best: Keys
+) -> None:
+    """Fill each row of `best` with the keys of that row's largest ordinals above `floor`."""
+    exclude_starts, exclude_columns = exclude
+    keys = np.empty(ordinals.shape[1] + 1, np.int64)
+    peaks = np.empty(ordinals.shape[1], np.int32)
+    barred = np.flatnonzero(~allowed)
+    for row in range(len(best)):
+        for column in barred:
+            ordinals[row, column] = floor
+        for cell in range(exclude_starts[row], exclude_starts[row + 1]):
+            ordinals[row, exclude_columns[cell]] = floor
+        found = _shortlist(ordinals[row], floor, best.shape[1], peaks, keys)
+        _keep_best(keys[:found], best[row])
+
+
+@compiled
+def _key(ordinal: int, column: int) -> np.int64:
+    return -np.int64(ordinal) << 32 | np.int64(column)
+
+
+@compiled
+def _shortlist(ordinals: Ordinals, floor: int, k: int, peaks: Ordinals, keys: Keys) -> int:
+    """Write the keys of a few cells that include the k best above `floor`; return how many.
+
+    The row is dealt into lanes. If k lanes peak at some value or higher, no lower cell can be
+    among the k best, so most lanes are never visited again. Unlike a heap, this has no branch
+    to mispredict and the compiler turns it into vector instructions.
+    """
+    width = len(ordinals)
+    lanes = min(width, int(np.sqrt(width * k)) // 32 * 32 + 48)
+    peaks = peaks[:lanes]
+    peaks[:] = floor
+    for start in range(0, width, lanes):
+        stripe = ordinals[start : start + lanes]
+        for lane in range(len(stripe)):
+            peaks[lane] = max(peaks[lane], stripe[lane])
+
+    low, high = floor + 1, np.int64(floor)
+    for lane in range(lanes):
+        high = max(high, peaks[lane])
+    while low < high:
+        middle = np.int32((low + high + 1) >> 1)
+        reaching = 0
+        for lane in range(lanes):
+            reaching += peaks[lane] >= middle
+        if reaching < k:
+            high = middle - 1
+        else:
+            low = np.int64(middle)
+            if reaching <= k + k // 4:
+                break
+
+    chosen = 0
+    for lane in range(lanes):
+        reaches = peaks[lane] >= low
+        peaks[chosen] = lane
+        chosen += reaches
+    found = 0
+    for lane in peaks[:chosen]:
+        for column in range(np.uint64(lane), np.uint64(width), np.uint64(lanes)):
+            keys[np.uint64(found)] = _key(ordinals[column], column)
+            found += ordinals[column] >= low
+    return found
+
+
+@compiled
+def _keep_best(keys: Keys, best: Keys) -> None:
+    """Copy the lowest of the distinct `keys` into `best`, as many as fit, in no order."""
+    k = len(best)
+    low, high = np.iinfo(np.int64).max, np.iinfo(np.int64).min
+    for index in range(len(keys)):
+        low, high = min(low, keys[index]), max(high, keys[index])
+    limit, within = high, len(keys)
+    if within > k:
+        while within != k:
+            limit = (low >> 1) + (high >> 1) + (low & high & 1)
+            within = 0
+            for index in range(len(keys)):
+                within += keys[index] <= limit
+            if within > k:
+                high = limit - 1
+            else:
+                low = limit + 1
+    kept = 0
+    for index in range(len(keys)):
+        keys[np.uint64(kept)] = keys[index]
+        kept += keys[index] <= limit
+    for index in range(kept):
+        best[index] = keys[index]

@@ -1,0 +1,36 @@
+"""Array types, and the few sparse operations that SciPy lacks."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Csr: TypeAlias = sparse.csr_array
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+def from_rows(lengths: Ints, columns: Ints, values: Floats, width: int) -> Csr:
+    """Build a matrix from its rows' cells, laid end to end."""
+    index = sparse.get_index_dtype(maxval=max(len(columns), width))
+    starts = np.append(0, lengths.cumsum()).astype(index)
+    return Csr((values, columns.astype(index, copy=False), starts), shape=(len(lengths), width))
+
+
+def with_values(matrix: Csr, values: Floats) -> Csr:
+    """Return a matrix with the same stored cells and other values."""
+    return Csr((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit_rows(matrix: Csr) -> Csr:
+    """Scale each row to length 1, so that dot products are cosines. Empty rows stay empty."""
+    ones = np.ones(matrix.shape[1], matrix.dtype)
+    lengths = np.sqrt(with_values(matrix, np.square(matrix.data)) @ ones)
+    return with_values(matrix, matrix.data / np.repeat(lengths, np.diff(matrix.indptr)))
+
+
+def one_hot(columns: Ints, width: int) -> Csr:
+    """Return one row for each of `columns`, with a 1 in that column."""
+    return from_rows(np.ones_like(columns), columns, np.ones(len(columns), np.float32), width)

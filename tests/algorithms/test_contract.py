@@ -1,0 +1,72 @@
+"""What every recommender must do."""
+
+from dataclasses import replace
+
+import numba
+import numpy as np
+import pytest
+
+from recsys import harness
+from recsys.algorithms import ALGORITHMS
+from recsys.content import Content
+from recsys.harness import recommend
+from tests.algorithms.worlds import fold_of, random_world
+
+
+@pytest.fixture(params=ALGORITHMS)
+def model(request):
+    return ALGORITHMS[request.param]()
+
+
+def test_lists_are_ranked_distinct_finite_and_allowed(model):
+    fold, content = random_world(0)
+    fold = replace(fold, candidates=np.arange(45) % 4 > 0)
+    ranking = recommend(model, fold, content, 10)
+    assert np.isfinite(ranking.scores).all()
+    assert (np.diff(ranking.scores)[ranking.ranks[1:] > 1] <= 0).all()
+    assert ranking.lengths.max() == 10
+    for items, own in zip(ranking.rows(), fold.train.toarray(), strict=True):
+        assert len(set(items)) == len(items)
+        assert not own[items].any()
+        assert fold.candidates[items].all()
+
+
+def test_a_shorter_list_is_the_start_of_a_longer_one(model):
+    short, long = (recommend(model, *random_world(1), k).rows() for k in (3, 1000))
+    assert short == [items[:3] for items in long]
+
+
+def test_a_list_does_not_depend_on_who_else_is_asked_for(model):
+    fold, content = random_world(2)
+    everyone = recommend(model, fold, content, 10).rows()
+    some = recommend(model, replace(fold, users=np.array([7, 3])), content, 10).rows()
+    assert some == [everyone[7], everyone[3]]
+
+
+def test_threads_and_blocks_change_nothing(model, monkeypatch):
+    expected = recommend(model, *random_world(3), 10).rows()
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    monkeypatch.setattr(harness, "_DENSE_CELLS", 500)
+    monkeypatch.setattr(harness, "_PRODUCT_ROWS", 17)
+    assert recommend(model, *random_world(3), 10).rows() == expected
+
+
+def test_nothing_learnt_in_one_fold_reaches_the_next(model):
+    (first, _), (second, content) = random_world(4), random_world(5)
+    recommend(model, first, content, 10)
+    fresh = recommend(model, second, Content(content.items), 10)
+    assert recommend(model, second, content, 10).rows() == fresh.rows()
+
+
+def test_the_training_matrix_is_left_alone(model):
+    fold, content = random_world(6)
+    before = fold.train.toarray()
+    recommend(model, fold, content, 10)
+    assert (fold.train.toarray() == before).all()
+
+
+def test_empty_training_gives_no_error(model):
+    _, content = random_world(7)
+    ranking = recommend(model, fold_of(np.zeros((3, 45))), content, 5)
+    assert len(ranking.rows()) == 3
+    assert np.isfinite(ranking.scores).all()

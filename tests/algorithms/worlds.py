@@ -1,0 +1,26 @@
+"""Seeded random inputs for recommenders, and a dense view of what they list."""
+
+import numpy as np
+import polars as pl
+
+from recsys.content import Content
+from recsys.harness import Fold
+from recsys.matrices import Csr
+
+
+def fold_of(rows, users=None, **options):
+    train = Csr(np.array(rows, np.float32))
+    users = np.arange(train.shape[0]) if users is None else np.array(users)
+    return Fold(train, users, **{"exclude": train} | options)
+
+
+def random_world(seed, users=60, items=45):
+    """Includes a user with no items, an item with no users and an item with no text."""
+    rng = np.random.default_rng(seed)
+    train = rng.random((users, items)) < rng.uniform(0.05, 0.5, (users, 1))
+    train[0], train[:, 0] = False, False
+    vocabulary = [f"w{number}" for number in range(80)]
+    titles = [" ".join(rng.choice(vocabulary, rng.integers(3, 25))) for _ in range(items)]
+    tags = [list(rng.choice(vocabulary, 3)) for _ in range(items)]
+    titles[1], tags[1] = None, None
+    return fold_of(train), Content(pl.DataFrame({"title": titles, "tags": tags}))
