@@ -1,0 +1,62 @@
+"""`recsys sql`"""
+
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+from pipelines.study.locate import locate
+from pipelines.warehouse.database import Database, DatabaseError
+from pipelines.warehouse.folder import StudyFolder, home_folder
+from pipelines.warehouse.results import open_results
+from pipelines.warehouse.spreadsheet import write_csv
+from recsys.errors import Problem
+
+_SHOWN_ROWS = 1000
+_RELATIONS = """
+    select view_name as name, 'view' as kind, comment from duckdb_views() where not internal
+    union all
+    select table_name, 'table', comment from duckdb_tables()
+    union all
+    select format('{}({})', function_name, array_to_string(parameters, ', ')), 'macro', comment
+    from duckdb_functions()
+    where not internal
+    order by kind desc, name
+"""
+
+
+def query_study(
+    study: str, query: str | None, layout: str, verbatim: bool, home: Path | None
+) -> None:
+    with open_results(StudyFolder(home_folder(home), locate(study))) as db:
+        if note := db.value("select note from about"):
+            print(note, file=sys.stderr)
+        if query is None:
+            _describe(db)
+            return
+        try:
+            _answer(db, query, layout, verbatim)
+        except DatabaseError as error:
+            raise Problem(str(error)) from error
+
+
+def _answer(db: Database, query: str, layout: str, verbatim: bool) -> None:
+    rows = db.query(query)
+    if rows is None:  # a statement such as COPY
+        return
+    if layout == "csv":
+        write_csv(rows, sys.stdout, verbatim=verbatim)
+    else:
+        rows.show(max_rows=_SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10**6)
+
+
+def _describe(db: Database) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    columns = db.rows(
+        "select table_name, column_name, comment from duckdb_columns() order by column_index"
+    )
+    for name, kind, meaning in db.rows(_RELATIONS):
+        print(textwrap.fill(f"{name} ({kind}): {meaning}", width, subsequent_indent="  "))
+        for _, column, text in (row for row in columns if row[0] == name):
+            print(textwrap.fill(f"    {column:<20} {text}", width, subsequent_indent=" " * 25))
+        print()

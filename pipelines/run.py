@@ -1,0 +1,78 @@
+"""One run of a study, from the lock to the publication."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from pipelines.steps import plan
+from pipelines.study.locate import StudyFile
+from pipelines.study.study import Study
+from pipelines.warehouse.build import Build, private_database
+from pipelines.warehouse.database import Database
+from pipelines.warehouse.fingerprint import code_fingerprint, digest
+from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, StudyFolder
+from pipelines.warehouse.inputs import Input
+from pipelines.warehouse.provenance import Provenance
+from pipelines.warehouse.publish import write_results
+
+
+class Watcher(Protocol):
+    def say(self, message: str) -> None: ...
+    def step(self, name: str, total: int) -> None: ...
+
+
+class Run:
+    """Made by `start_run`, which holds the study's lock for as long as the run lasts."""
+
+    def __init__(self, study: Study, folder: StudyFolder, db: Database, watcher: Watcher) -> None:
+        self.study, self.folder = study, folder
+        self._db, self._watcher = db, watcher
+        self._inputs = {path: Input.of(path) for path in study.inputs()}
+        hashes = [found.sha256 for found in self._inputs.values()]
+        self._fingerprint = digest(code_fingerprint(), study.model_dump_json(), hashes)
+
+    @cached_property
+    def build(self) -> Build:
+        steps = plan(self.study)
+        total = len(steps.steps) + 1
+        return Build(self._db, steps, self._inputs, lambda name: self._watcher.step(name, total))
+
+    def current(self) -> Publication | None:
+        """Return the newest publication, if this run could only make the same again."""
+        newest = self.folder.newest()
+        return newest if newest and newest.manifest["fingerprint"] == self._fingerprint else None
+
+    def publish(self) -> Publication:
+        """Publish the results and their report together, unless they are current already."""
+        publication = self.current() or self._publish_anew()
+        self.folder.show(publication)
+        return publication
+
+    def _publish_anew(self) -> Publication:
+        from pipelines.report import headline, page  # matplotlib is slow to import
+
+        self._watcher.step("results", len(self.build.plan.steps) + 1)
+        provenance = Provenance(
+            study=self.study.name,
+            publication=self.folder.next_number(),
+            note=self.study.interactions.note,
+            settings=self.study.model_dump_json(),
+            inputs=list(self._inputs.values()),
+        )
+        with self.folder.publishing() as staging:
+            write_results(self.build, provenance, staging / RESULTS)
+            with Database(staging / RESULTS, read_only=True) as results:
+                (staging / REPORT).write_text(page(results), "utf-8")
+                manifest = {"fingerprint": self._fingerprint, "headline": headline(results)}
+            (staging / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+        return self.folder.publications()[-1]
+
+
+@contextmanager
+def start_run(file: StudyFile, home: Path, watcher: Watcher) -> Iterator[Run]:
+    study, folder = Study.read(file), StudyFolder(home, file)
+    with folder.locked(watcher.say), private_database(folder.build) as db:
+        yield Run(study, folder, db, watcher)

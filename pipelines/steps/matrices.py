@@ -1,0 +1,35 @@
+"""The folds and the content, as recommenders take them. Hidden pairs are never read here."""
+
+import numpy as np
+
+from pipelines.warehouse.database import Database
+from recsys.content import Content
+from recsys.harness import Fold
+from recsys.matrices import Csr
+
+
+def read_content(db: Database) -> Content:
+    items = "select items.* exclude (item_id) from items join catalogue using (item_id)"
+    return Content(db.frame(f"{items} order by item_code"))
+
+
+def read_folds(db: Database) -> dict[int, Fold]:
+    shape = db.value("select count(*) from users"), db.value("select count(*) from catalogue")
+    ones = np.ones(db.value("select count(*) from feedback"), np.float32)
+    ones.flags.writeable = False
+
+    def pairs(relation: str, fold: int) -> Csr:
+        rows, columns = db.arrays(
+            f"select user_code, item_code from {relation} where fold = {fold}"
+        )
+        matrix = Csr((ones[: len(rows)], (rows, columns)), shape=shape)
+        matrix.data = ones[: matrix.nnz]  # shared between folds, which halves their memory
+        return matrix
+
+    def read(fold: int) -> Fold:
+        (users,) = db.arrays(f"select user_code from test_users where fold = {fold} order by all")
+        (items,) = db.arrays(f"select item_code from candidates where fold = {fold}")
+        candidates = np.bincount(items, minlength=shape[1]) > 0
+        return Fold(pairs("training", fold), users, pairs("excluded", fold), candidates)
+
+    return {fold: read(fold) for fold in db.values("select fold from folds order by fold")}

@@ -1,0 +1,75 @@
+"""The study's settings as tables, so that no SQL has to be generated from them."""
+
+import json
+from typing import Any
+
+from pipelines.steps.sql import GLOSSARY
+from pipelines.study.study import Study
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.step import Step
+from pipelines.warehouse.tables import Column, create_table
+
+
+def settings_steps(study: Study) -> list[Step]:
+    protocol = study.protocol
+    return [
+        _table(
+            "protocol",
+            "How the recommenders are tested, from the study file. One row.",
+            [
+                protocol.model_dump(exclude={"cutoffs", "exclude"})
+                | {"exclusion": protocol.exclude, "min_rating": study.interactions.min_rating}
+            ],
+            split=Column("varchar", "How pairs are hidden."),
+            hidden=Column("bigint", "Items hidden from each test user."),
+            min_train=Column("bigint", "The fewest items that a test user keeps for training."),
+            folds=Column("integer", "The folds that test users are dealt into."),
+            catalogue=Column(
+                "varchar", "all: the items file too; interacted: items with a positive."
+            ),
+            exclusion=Column("varchar", "The exclude setting: what is kept off a user's list."),
+            seed=Column("bigint", "The salt of the hashes that decide folds and ties."),
+            min_rating=Column(
+                "double", "The lowest positive rating; null if every row is positive."
+            ),
+        ),
+        _table(
+            "cutoffs",
+            "The list lengths at which everything is measured. One row per cutoff.",
+            [{"k": k} for k in protocol.cutoffs],
+            k=Column("integer", GLOSSARY["k"]),
+        ),
+        _table(
+            "recommenders",
+            "The recommenders, ablation variants included. One row per recommender.",
+            [
+                {
+                    "recommender": member.name,
+                    "position": position,
+                    "algorithm": member.algorithm,
+                    "family": member.model.family,
+                    "attributes": member.attributes,
+                    "variant_of": member.variant_of,
+                    "settings": member.model.model_dump_json(),
+                }
+                for position, member in enumerate(study.members, start=1)
+            ],
+            recommender=Column("varchar", GLOSSARY["recommender"]),
+            position=Column("integer", "Its place in the study file."),
+            algorithm=Column("varchar", "The algorithm's name."),
+            family=Column("varchar", "collaborative, content or baseline."),
+            attributes=Column("varchar[]", "The attributes that it reads; null if it reads none."),
+            variant_of=Column(
+                "varchar", "For an ablation variant, the recommender that it varies."
+            ),
+            settings=Column("varchar", "Every setting, defaults included, as JSON."),
+        ),
+    ]
+
+
+def _table(name: str, description: str, rows: list[dict[str, Any]], **columns: Column) -> Step:
+    def make(build: Build) -> None:
+        create_table(build.db, name, columns, rows)
+
+    meanings = {column: spec.meaning for column, spec in columns.items()}
+    return Step(name, "settings", description, json.dumps(rows, indent=2), make, columns=meanings)

@@ -1,0 +1,107 @@
+"""Steps and checks from the files under sql/.
+
+A file is one SELECT, named as its relation. Its opening comment is the description, except for
+`-- column: meaning` lines and one line that says what to make of it:
+
+    (none)                      a view
+    -- @table                   a table
+    -- @private view            a view that stays out of the results
+    -- @macro a, b              a table macro with these parameters
+    -- @error on NAME           a check that stops the run, under checks/
+    -- @warning on NAME         a check that does not
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from typing import cast
+
+from pipelines import SQL
+from pipelines.study.study import Study
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.parse import relations_read
+from pipelines.warehouse.step import Check, Kind, Step
+
+GLOSSARY: dict[str, str] = tomllib.loads((SQL / "columns.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    text: str
+    description: str
+    columns: dict[str, str]
+    directive: str
+    argument: str
+    deps: tuple[str, ...]
+
+
+def sql_steps(study: Study) -> list[Step]:
+    split = SQL / "splits" / study.protocol.split
+    folders = [
+        folder for folder in sorted(SQL.iterdir()) if folder.name not in ("checks", "splits")
+    ]
+    attributes = {name: f'The attribute "{name}", as in the input.' for name in study.attributes}
+    return [
+        _step(file, attributes if file.path.stem == "items" else {})
+        for folder in (*folders, split)
+        for file in _read_folder(folder)
+    ]
+
+
+def sql_checks() -> tuple[Check, ...]:
+    return tuple(
+        Check(
+            name=file.path.stem,
+            step=file.argument.removeprefix("on "),
+            description=file.description,
+            sql=file.text,
+            deps=file.deps,
+            blocking=file.directive == "error",
+        )
+        for file in _read_folder(SQL / "checks")
+    )
+
+
+def _step(file: _File, more_columns: dict[str, str]) -> Step:
+    name = file.path.stem
+    kind = cast(Kind, "view" if file.directive == "private" else file.directive)
+    head = f"macro {name}({file.argument}) as table" if kind == "macro" else f"{kind} {name} as"
+
+    def make(build: Build) -> None:
+        build.db.run(f"create {head}\n{file.text}")
+
+    return Step(
+        name=name,
+        layer=file.path.relative_to(SQL).parts[0],
+        description=file.description,
+        definition=file.text,
+        make=make,
+        kind=kind,
+        language="sql",
+        deps=file.deps,
+        columns=GLOSSARY | file.columns | more_columns,
+        published=file.directive != "private",
+    )
+
+
+@cache
+def _read_folder(folder: Path) -> list[_File]:
+    return [_read(path) for path in sorted(folder.glob("*.sql"))]
+
+
+def _read(path: Path) -> _File:
+    text = path.read_text("utf-8")
+    description, columns, directive, argument = [], {}, "view", ""
+    for line in takewhile(lambda line: line.startswith("-- "), text.splitlines()):
+        if marked := re.fullmatch(r"-- @(\w+) ?(.*)", line):
+            directive, argument = marked.groups()
+        elif column := re.fullmatch(r"-- ([a-z0-9_]+): (.+)", line):
+            columns[column[1]] = column[2]
+        else:
+            description.append(line.removeprefix("-- "))
+    deps = relations_read(text)
+    return _File(path, text, " ".join(description), columns, directive, argument, deps)

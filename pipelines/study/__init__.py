@@ -1,0 +1,1 @@
+"""The study file: finding it, and reading it as typed, validated settings."""

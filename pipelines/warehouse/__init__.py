@@ -1,0 +1,1 @@
+"""The only code that opens DuckDB: builds in private, publishes whole."""

@@ -1,0 +1,111 @@
+"""The private database: brings relations up to date, one transaction each."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pipelines.warehouse.database import Database, identifier
+from pipelines.warehouse.fingerprint import code_fingerprint, digest
+from pipelines.warehouse.inputs import Input
+from pipelines.warehouse.step import Check, Plan, Step
+from recsys.errors import Problem
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Built:
+    version: str
+    """A digest of a table's rows, so a rebuild with the same result disturbs nothing after it."""
+    reused: bool
+
+
+class Build:
+    def __init__(
+        self, db: Database, plan: Plan, inputs: Mapping[Path, Input], on_step: Callable[[str], None]
+    ) -> None:
+        self.db, self.plan, self.inputs = db, plan, inputs
+        self._on_step = on_step
+        self._built: dict[str, Built] = {}
+        self._problems: dict[str, list[str]] = {}
+        self._loaded: dict[Callable[[Database], Any], Any] = {}
+        db.run(
+            "create table if not exists _built (name text, kind text, recipe text, version text)"
+        )
+        for name, kind in db.rows("select name, kind from _built"):
+            if name not in plan.steps or plan.steps[name].kind != kind:
+                with db.transaction():
+                    self._drop(name, kind)
+
+    def ensure(self, name: str) -> Built:
+        """Bring a step up to date, after all that it depends on is up to date and sound."""
+        if name not in self._built:
+            step = self.plan.steps[name]
+            versions = [self.ensure_sound(dep).version for dep in step.deps]
+            hashes = [self.inputs[path].sha256 for path in step.inputs]
+            recipe = digest(step.definition, versions, hashes)
+            self._on_step(name)
+            stored = self.db.values(
+                "select version from _built where name = ? and recipe = ?", name, recipe
+            )
+            version = stored[0] if stored else self._make(step, recipe)
+            self._built[name] = Built(version, reused=bool(stored))
+        return self._built[name]
+
+    def ensure_sound(self, name: str) -> Built:
+        """Bring a step up to date, and stop if a blocking check on it fails."""
+        built = self.ensure(name)
+        for check in self.plan.checks_on(name):
+            if check.blocking and (problems := self.problems(check)):
+                raise Problem("; ".join(problems))
+        return built
+
+    def problems(self, check: Check) -> list[str]:
+        """Run a check. Every run does so anew, whatever an earlier run found."""
+        if check.name not in self._problems:
+            for dep in (check.step, *check.deps):
+                self.ensure(dep)
+            self._problems[check.name] = self.db.values(check.sql)
+        return self._problems[check.name]
+
+    def load(self, read: Callable[[Database], T]) -> T:
+        """Read something from the database once for all the steps of this run."""
+        if read not in self._loaded:
+            self._loaded[read] = read(self.db)
+        return self._loaded[read]
+
+    def _make(self, step: Step, recipe: str) -> str:
+        with self.db.transaction():
+            self._drop(step.name, step.kind)
+            step.make(self)
+            for path in step.inputs:
+                self.inputs[path].require_unchanged()
+            version = self._rows_digest(step.name) if step.kind == "table" else recipe
+            self.db.run(
+                "insert into _built values (?, ?, ?, ?)", step.name, step.kind, recipe, version
+            )
+        return version
+
+    def _drop(self, name: str, kind: str) -> None:
+        self.db.run(
+            f"drop {'macro table' if kind == 'macro' else kind} if exists {identifier(name)}"
+        )
+        self.db.run("delete from _built where name = ?", name)
+
+    def _rows_digest(self, table: str) -> str:
+        name = identifier(table)
+        rows = self.db.rows(f"select count(*), sum(hash(hash(*columns(*)))) from {name}")
+        return digest(self.db.columns(name), rows)
+
+
+@contextmanager
+def private_database(folder: Path) -> Iterator[Database]:
+    """Open the database that this version of the code built. Other versions' work is dropped."""
+    path = folder / f"{code_fingerprint()}.duckdb"
+    for file in folder.glob("*.duckdb*"):
+        if file.is_file() and not file.name.startswith(path.name):
+            file.unlink()
+    with Database(path) as db:
+        yield db

@@ -1,0 +1,105 @@
+"""A DuckDB connection, with the few ways in which the project talks to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
+
+DatabaseError = duckdb.Error
+
+
+def complaint(error: DatabaseError) -> str | None:
+    """Return DuckDB's account of bad input, less its advice on options. None for other faults."""
+    if not isinstance(error, duckdb.InvalidInputException | duckdb.ConversionException):
+        return None
+    account = str(error).split(": ", 1)[-1].partition("Possible ")[0]
+    return "; ".join(line.strip()[:200] for line in account.splitlines() if line.strip())
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    """Quote text for the places where DuckDB takes no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+class Database:
+    def __init__(self, path: Path | str = ":memory:", *, read_only: bool = False) -> None:
+        config: dict[str, Any] = {"autoinstall_known_extensions": False}
+        self._connection = duckdb.connect(path, read_only=read_only, config=config)
+        self.run("set enable_progress_bar = false; set timezone = 'UTC'")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *parameters: object) -> None:
+        self.rows(sql, *parameters)
+
+    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        return self._connection.execute(sql, parameters).fetchall()
+
+    def values(self, sql: str, *parameters: object) -> list[Any]:
+        """Return the first column."""
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        return self.values(sql, *parameters)[0]
+
+    def records(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        result = self._connection.execute(sql, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def arrays(self, sql: str, *parameters: object) -> list[Any]:
+        """Return each column as a NumPy array."""
+        return list(self._connection.execute(sql, parameters).fetchnumpy().values())
+
+    def frame(self, sql: str) -> pl.DataFrame:
+        import polars as pl
+
+        return pl.DataFrame(self.query(sql))
+
+    def query(self, sql: str) -> duckdb.DuckDBPyRelation:
+        """Return a query's rows, not yet computed."""
+        return self._connection.sql(sql)
+
+    def columns(self, relation: str) -> dict[str, str]:
+        """Return each column's type, by name."""
+        return {row[0]: row[1] for row in self.rows(f"describe {relation}")}
+
+    @contextmanager
+    def viewing(self, frame: pl.DataFrame, name: str = "frame") -> Iterator[str]:
+        """Let SQL read a data frame under the name that this yields."""
+        self._connection.register(name, _ArrowStream(frame))
+        yield name
+        self._connection.unregister(name)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.run("begin")
+        try:
+            yield
+        except BaseException:
+            with suppress(DatabaseError):  # the first failure is the one to report
+                self.run("rollback")
+            raise
+        self.run("commit")
+
+
+class _ArrowStream:
+    """Hides that a frame is polars', for which DuckDB would need the large pyarrow package."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.__arrow_c_stream__ = frame.__arrow_c_stream__

@@ -1,0 +1,33 @@
+"""Input files, as they were when a run began."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pipelines.warehouse.fingerprint import file_hash
+from recsys.errors import Problem
+
+
+def stamp(path: Path) -> tuple[int, int]:
+    """Return a file's size and the time of its last change."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path
+    stamp: tuple[int, int]
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        if not path.is_file():
+            state = "is a folder, not a file" if path.is_dir() else "does not exist"
+            raise Problem(f"{path} {state}. Paths in a study file are relative to that file")
+        return cls(path, stamp(path), file_hash(path))
+
+    def require_unchanged(self) -> None:
+        """Rows must never be stored under the hash of other bytes."""
+        if stamp(self.path) != self.stamp:
+            raise Problem(f"{self.path} changed during the run; run again once it is complete")

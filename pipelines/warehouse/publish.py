@@ -1,0 +1,54 @@
+"""Copies a finished build into a self-describing results file."""
+
+from pathlib import Path
+
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import identifier, literal
+from pipelines.warehouse.provenance import Provenance
+from pipelines.warehouse.step import Step
+from pipelines.warehouse.tables import Column, comment, create_described
+
+STORAGE_VERSION = "v1.4.0"  # the oldest DuckDB that opens the results
+
+
+def write_results(build: Build, provenance: Provenance, path: Path) -> None:
+    """Write every published step, each up to date and checked: never a mix of old and new."""
+    for name in build.plan.steps:
+        build.ensure_sound(name)
+    warnings = [
+        {"name": check.name, "warning": problem}
+        for check in build.plan.checks
+        for problem in build.problems(check)
+    ]
+    db = build.db
+    private = identifier(db.value("select current_database()"))
+    db.run(f"attach {literal(path)} as results (storage_version '{STORAGE_VERSION}'); use results")
+    try:
+        with db.transaction():
+            for step in build.plan.steps.values():
+                if step.published:
+                    _copy(build, step, private)
+            provenance.write(db)
+            create_described(
+                db,
+                "warnings",
+                "What the checks found that did not stop the run. One row per finding.",
+                warnings,
+                name=Column("varchar", "The check's name."),
+                warning=Column("varchar", "What it found."),
+            )
+        db.run("checkpoint results")  # unlike a detach, this reports a full disk
+    finally:
+        db.run(f"use {private}; detach results")
+
+
+def _copy(build: Build, step: Step, private: str) -> None:
+    name = identifier(step.name)
+    # A view over private tables, such as the union of the recommenders' lists, becomes a table.
+    standalone = all(build.plan.steps[dep].published for dep in step.deps)
+    kind = step.kind if standalone else "table"
+    if kind == "table":
+        build.db.run(f"create table {name} as from {private}.{name}")
+    else:
+        step.make(build)
+    comment(build.db, kind, name, step.description, step.columns)

@@ -1,0 +1,8 @@
+-- The paper's activities. One row per user and item with positive feedback.
+select
+    users.user_id,
+    catalogue.item_id
+from feedback
+inner join users using (user_code)
+inner join catalogue using (item_code)
+where feedback.positive

@@ -1,0 +1,7 @@
+-- What recommenders learn from. One row per fold and known positive pair.
+select
+    fold,
+    user_code,
+    item_code
+from known
+where positive

@@ -1,0 +1,21 @@
+-- Every list that was due, empty ones too. One row per recommender, fold and test user.
+-- @table
+-- length: Items in the stored list.
+with filled as (
+    select
+        recommender,
+        fold,
+        user_code,
+        max(rank) as length
+    from lists
+    group by all
+)
+
+select
+    recommenders.recommender,
+    test_users.fold,
+    test_users.user_code,
+    coalesce(filled.length, 0) as length
+from recommenders
+cross join test_users
+left join filled using (recommender, fold, user_code)

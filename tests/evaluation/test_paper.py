@@ -1,0 +1,35 @@
+"""The paper's figures, on real data where it is at hand."""
+
+import pytest
+
+from pipelines.warehouse.database import Database
+from tests.helpers import SHARED, cli, needs_real_data
+
+pytestmark = needs_real_data
+
+
+def results(name, home):
+    assert cli("run", SHARED / "studies" / f"{name}.toml", "--home", home).exit_code == 0
+    return Database(home / name / "results.duckdb", read_only=True)
+
+
+def map_at_10(db, *names):
+    found = dict(db.rows("select recommender, map from accuracy where k = 10"))
+    return [found[name] for name in names]
+
+
+def test_movielens(tmp_path):
+    with results("movielens-1m", tmp_path) as db:
+        assert db.rows("select users, items, activities from dataset_stats") == [
+            (6038, 3533, 575281)
+        ]
+        assert db.value("select count(distinct user_id) from hidden") == 5180
+        assert db.value("select count(*) from recommenders") == 21
+        ccov = db.values("select ccov from coverage where recommender = 'cf' order by k")
+        assert ccov == pytest.approx([0.0894, 0.1346, 0.1675, 0.2174, 0.3018], rel=0.05)
+        assert map_at_10(db, "cf", "sup", "upa") == pytest.approx([0.099, 0.0208, 0.0168], rel=0.07)
+
+
+def test_citeulike(tmp_path):
+    with results("citeulike-a", tmp_path) as db:
+        assert map_at_10(db, "cf", "sup", "upa") == pytest.approx([0.072, 0.042, 0.044], rel=0.07)
