@@ -1,0 +1,154 @@
+"""Times our recommenders on the work of the peers' harness: ten folds, from matrices to lists.
+
+    python benchmarks/kernels.py --json     ours alone, one line a task
+    python benchmarks/kernels.py            ours and the peers in turn; needs the `bench` extra
+
+The harness, `peers.py`, is not part of this project; --harness names its folder. It supplies the
+data, the folds, the term weights and MAP, so both sides do the same work. As there, each timing
+has its own process, warmed up on a corner of the data.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+from recsys.algorithms import Sup, Upa, UserKnn
+from recsys.content import Content
+from recsys.harness import Fold, recommend
+from recsys.matrices import Csr
+
+HARNESS = Path(__file__).resolve().parents[2] / "shared" / "bench"
+PEERS = ["similaripy", "sparse_dot_topn", "irspack", "sklearn"]
+MODELS = {"user-knn": UserKnn(), "sup": Sup(), "upa": Upa()}
+TASKS = ["tfidf", *MODELS]
+
+
+class GivenWeights(Content):
+    """scikit-learn's TF-IDF, which the peers use and which differs a little from the paper's."""
+
+    def __init__(self, texts):
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        super().__init__()
+        vectorizer = TfidfVectorizer(stop_words="english", min_df=2, norm=None, dtype=np.float32)
+        self._weights = Csr(vectorizer.fit_transform(texts))
+
+    def vectors(self, attributes=None):
+        return self._weights
+
+
+def time_once(peers, task, matrix, texts):
+    if task == "tfidf":
+        start = time.perf_counter()
+        weights = Content(pl.DataFrame({"text": texts})).vectors()
+        return {"wall_s": time.perf_counter() - start, "nnz": weights.nnz}
+    model, folds = MODELS[task], peers.split(matrix)
+    content = GivenWeights(texts) if model.family == "content" else Content()
+    start = time.perf_counter()
+    found = [
+        recommend(model, Fold(Csr(fold.train), fold.users, Csr(fold.train)), content, peers.TOP)
+        for fold in folds
+    ]
+    wall = time.perf_counter() - start
+    lists = peers.pad([row for ranking in found for row in ranking.rows()])
+    hidden = np.vstack([fold.hidden for fold in folds])
+    return {"wall_s": wall, "map10": round(peers.map_at_10(lists, hidden), 4)}
+
+
+def work(options):
+    sys.path.append(str(options.harness))
+    peers = import_module("peers")
+    matrix, texts = peers.load(*options.data)
+    items = np.argsort(-matrix.getnnz(axis=0))[:500]
+    users = np.argsort(-matrix[:, items].getnnz(axis=1))[:200]
+    corner = matrix[users][:, items].sorted_indices()
+    time_once(peers, options.worker, corner, [texts[item] for item in items])
+    print(json.dumps({"task": options.worker, **time_once(peers, options.worker, matrix, texts)}))
+
+
+def lines_of(*command):
+    done = subprocess.run([sys.executable, *command], check=True, stdout=subprocess.PIPE, text=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def middle(rows):
+    return rows[0] | {"wall_s": round(median(row["wall_s"] for row in rows), 4)}
+
+
+def measure(task, options):
+    """Return our median and the fastest peer's, from rounds in which the sides take turns."""
+    interactions, text = options.data
+    ours, theirs, racing = [], {}, [] if options.json else options.peers
+    for _ in range(options.rounds):
+        ours += lines_of(
+            __file__, "--worker", task, "--harness", options.harness, "--data", *options.data
+        )
+        if not racing:
+            continue
+        for row in lines_of(
+            options.harness / "peers.py", interactions, "--text", text, "--tasks", task,
+            "--modes", "study", "--timeout", "900", "--peers", *racing,
+        ):  # fmt: skip
+            if "wall_s" in row:
+                theirs.setdefault(row["peer"], []).append(row)
+        times = {peer: middle(rows)["wall_s"] for peer, rows in theirs.items()}
+        racing = [peer for peer in times if times[peer] < 2 * min(times.values())]
+    finishers = [middle(theirs[peer]) for peer in racing]
+    return middle(ours), min(finishers, key=lambda row: row["wall_s"], default=None)
+
+
+def movielens_files(harness, folder):
+    subprocess.run([sys.executable, harness / "inputs.py", folder], check=True)
+    return [Path(folder, "ml1m.csv"), Path(folder, "ml1m_text.csv")]
+
+
+def parser():
+    found = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    found.add_argument("--json", action="store_true")
+    found.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    found.add_argument("--peers", nargs="+", default=PEERS)
+    found.add_argument("--rounds", type=int, default=5)
+    found.add_argument("--harness", type=Path, default=HARNESS)
+    found.add_argument("--data", nargs=2, type=Path, help="pairs and texts; default: MovieLens-1M")
+    found.add_argument("--worker", help=argparse.SUPPRESS)
+    return found
+
+
+def main():
+    options = parser().parse_args()
+    if not (options.harness / "peers.py").exists():
+        sys.exit(f"{options.harness} has no peers.py; name its folder with --harness")
+    if options.worker:
+        work(options)
+        return
+    with TemporaryDirectory() as folder:
+        options.data = options.data or movielens_files(options.harness, folder)
+        for task in options.tasks:
+            ours, peer = measure(task, options)
+            print(json.dumps(ours) if options.json else comparison(ours, peer), flush=True)
+
+
+def comparison(ours, peer):
+    line = f"{ours['task']:<9} ours {ours['wall_s']:.3f} s"
+    if peer is None:
+        return f"{line}; no peer is installed, or none finished"
+    check = "map10" if "map10" in ours else "nnz"
+    return (
+        f"{line}, {peer['peer']} {peer['wall_s']:.3f} s: {peer['wall_s'] / ours['wall_s']:.1f}x "
+        f"({check} {ours[check]:g} and {peer[check]:g})"
+    )
+
+
+if __name__ == "__main__":
+    main()
