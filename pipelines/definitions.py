@@ -10,14 +10,12 @@ from pipelines.run import Run, start_run
 from pipelines.study.locate import PRESETS, StudyFile, locate
 from pipelines.study.study import Study
 from pipelines.warehouse.folder import home_folder
+from pipelines.watcher import Watcher
 
 
-class _Log:
+class _Log(Watcher):
     def say(self, message: str) -> None:
         dg.get_dagster_logger().info(message)
-
-    def step(self, name: str, total: int) -> None:
-        """Dagster shows its own progress."""
 
 
 def _study_definitions(file: StudyFile) -> dg.Definitions:

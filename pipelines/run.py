@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
@@ -17,11 +16,7 @@ from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, S
 from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.provenance import Provenance
 from pipelines.warehouse.publish import write_results
-
-
-class Watcher(Protocol):
-    def say(self, message: str) -> None: ...
-    def step(self, name: str, total: int) -> None: ...
+from pipelines.watcher import Watcher
 
 
 class Run:
@@ -36,9 +31,7 @@ class Run:
 
     @cached_property
     def build(self) -> Build:
-        steps = plan(self.study)
-        total = len(steps.steps) + 1
-        return Build(self._db, steps, self._inputs, lambda name: self._watcher.step(name, total))
+        return Build(self._db, plan(self.study), self._inputs, self.folder.home, self._watcher)
 
     def current(self) -> Publication | None:
         """Return the newest publication, if this run could only make the same again."""
@@ -58,7 +51,7 @@ class Run:
         provenance = Provenance(
             study=self.study.name,
             publication=self.folder.next_number(),
-            note=self.study.interactions.note,
+            note=self.study.note,
             settings=self.study.model_dump_json(),
             inputs=list(self._inputs.values()),
         )

@@ -15,20 +15,13 @@ from pipelines.cli import main
 from pipelines.run import start_run
 from pipelines.study.locate import locate
 from pipelines.warehouse.database import Database
+from pipelines.watcher import Watcher
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 needs_real_data = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="no ../shared/data")
 RECSYS = [sys.executable, "-m", "pipelines.cli"]
 WORDS = [f"word{number}" for number in range(25)]
-
-
-class Silent:
-    def say(self, message):
-        pass
-
-    def step(self, name, total):
-        pass
 
 
 def toml(value):
@@ -92,7 +85,7 @@ class Project:
         return self
 
     def start(self):
-        return start_run(locate(self.file), self.home, Silent())
+        return start_run(locate(self.file), self.home, Watcher())
 
     def built(self, relation, query=None):
         """Build one relation and what it needs, and return its rows, or a query's."""

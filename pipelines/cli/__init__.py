@@ -1,20 +1,23 @@
-"""The `recsys` command. Each subcommand imports what it needs only when it is called."""
+"""The `recsys` command. A subcommand is the `command` of a module under `commands`."""
 
-from pathlib import Path
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
+from pipelines.cli import commands
 from recsys.errors import Problem
-
-_home = click.option(
-    "--home",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where results are kept.  [default: RECSYS_HOME, or ./recsys-results]",
-)
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = cmd_name in self.list_commands(ctx)
+        return import_module(f"{commands.__name__}.{cmd_name}").command if known else None
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -31,26 +34,3 @@ def main() -> None:
 
     STUDY is a .toml file or a preset's name. The preset `demo` runs on generated data.
     """
-
-
-@main.command()
-@click.argument("study", default="demo")
-@_home
-def run(**options: Any) -> None:
-    """Run a study, by default the demo on generated data, and print its headline."""
-    from pipelines.cli.running import run_study
-
-    run_study(**options)
-
-
-@main.command()
-@click.argument("study")
-@click.argument("query", required=False)
-@click.option("--format", "layout", type=click.Choice(["table", "csv"]), default="table")
-@click.option("--verbatim", is_flag=True, help="In CSV, put no ' before text such as =1+1.")
-@_home
-def sql(**options: Any) -> None:
-    """Query a study's newest results. With no query, list the relations and their columns."""
-    from pipelines.cli.querying import query_study
-
-    query_study(**options)

@@ -1,14 +1,10 @@
-"""`recsys sql`"""
+"""What `recsys sql` prints."""
 
 import shutil
 import sys
 import textwrap
-from pathlib import Path
 
-from pipelines.study.locate import locate
 from pipelines.warehouse.database import Database, DatabaseError
-from pipelines.warehouse.folder import StudyFolder, home_folder
-from pipelines.warehouse.results import open_results
 from pipelines.warehouse.spreadsheet import write_csv
 from recsys.errors import Problem
 
@@ -25,32 +21,20 @@ _RELATIONS = """
 """
 
 
-def query_study(
-    study: str, query: str | None, layout: str, verbatim: bool, home: Path | None
-) -> None:
-    with open_results(StudyFolder(home_folder(home), locate(study))) as db:
-        if note := db.value("select note from about"):
-            print(note, file=sys.stderr)
-        if query is None:
-            _describe(db)
+def answer(db: Database, query: str, layout: str, verbatim: bool) -> None:
+    try:
+        rows = db.query(query)
+        if rows is None:  # a statement such as COPY
             return
-        try:
-            _answer(db, query, layout, verbatim)
-        except DatabaseError as error:
-            raise Problem(str(error)) from error
+        if layout == "csv":
+            write_csv(rows, sys.stdout, verbatim=verbatim)
+        else:
+            rows.show(max_rows=_SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10**6)
+    except DatabaseError as error:
+        raise Problem(str(error)) from error
 
 
-def _answer(db: Database, query: str, layout: str, verbatim: bool) -> None:
-    rows = db.query(query)
-    if rows is None:  # a statement such as COPY
-        return
-    if layout == "csv":
-        write_csv(rows, sys.stdout, verbatim=verbatim)
-    else:
-        rows.show(max_rows=_SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10**6)
-
-
-def _describe(db: Database) -> None:
+def describe(db: Database) -> None:
     width = min(shutil.get_terminal_size().columns, 100)
     columns = db.rows(
         "select table_name, column_name, comment from duckdb_columns() order by column_index"

@@ -34,7 +34,10 @@ class Source(Settings):
 
 
 class ItemSource(Source):
-    """Its rows have `item_id`, and a column of text, or of lists of text, for each attribute."""
+    """Its rows have `item_id`, and a column of text, or of lists of text, for each attribute.
+
+    They may also have `_released`, the time from which the item could be recommended.
+    """
 
     attributes: Names
 
@@ -42,15 +45,22 @@ class ItemSource(Source):
     @classmethod
     def _not_reserved(cls, attributes: tuple[str, ...]) -> tuple[str, ...]:
         for name in attributes:
-            if name.lower() in ("item_id", "item_code", "_text"):
+            if name.lower() in ("item_id", "item_code", "_text", "_released"):
                 raise ValueError(f'"{name}" is reserved and cannot be an attribute')
         return attributes
 
 
 class InteractionSource(Source):
-    """Its rows have `user_id` and `item_id` as text, and a numeric `rating`, which may be null."""
+    """Its rows have `user_id` and `item_id` as text, null where the input has none.
+
+    They may also have a `rating`, a `time` in UTC, and `selected`, false if a filter drops the row.
+    """
 
     min_rating: float | None = None
+
+    @property
+    def has_time(self) -> bool:
+        return False
 
     def own_items(self) -> ItemSource | None:
         """Return the content that comes with these interactions, for a study with no [items]."""

@@ -10,6 +10,7 @@ from pipelines.warehouse.database import Database, identifier
 from pipelines.warehouse.fingerprint import code_fingerprint, digest
 from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.step import Check, Plan, Step
+from pipelines.watcher import Watcher
 from recsys.errors import Problem
 
 T = TypeVar("T")
@@ -24,10 +25,9 @@ class Built:
 
 class Build:
     def __init__(
-        self, db: Database, plan: Plan, inputs: Mapping[Path, Input], on_step: Callable[[str], None]
+        self, db: Database, plan: Plan, inputs: Mapping[Path, Input], home: Path, watcher: Watcher
     ) -> None:
-        self.db, self.plan, self.inputs = db, plan, inputs
-        self._on_step = on_step
+        self.db, self.plan, self.inputs, self.home, self.watcher = db, plan, inputs, home, watcher
         self._built: dict[str, Built] = {}
         self._problems: dict[str, list[str]] = {}
         self._loaded: dict[Callable[[Database], Any], Any] = {}
@@ -46,7 +46,7 @@ class Build:
             versions = [self.ensure_sound(dep).version for dep in step.deps]
             hashes = [self.inputs[path].sha256 for path in step.inputs]
             recipe = digest(step.definition, versions, hashes)
-            self._on_step(name)
+            self.watcher.step(name, len(self.plan.steps) + 1)  # publishing is the last
             stored = self.db.values(
                 "select version from _built where name = ? and recipe = ?", name, recipe
             )

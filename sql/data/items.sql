@@ -9,7 +9,7 @@ with as_text as (
 ),
 
 fullest as (
-    select * exclude (_text)
+    select * exclude (_text, _released)
     from as_text
     qualify row_number() over (partition by item_id order by length(_text) desc, _text) = 1
 )

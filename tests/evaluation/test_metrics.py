@@ -16,6 +16,7 @@ from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.step import Plan
 from pipelines.warehouse.tables import Column, create_table
+from pipelines.watcher import Watcher
 
 ITEMS = "abcdefghijklmnopqrstuvwxyz"
 
@@ -41,7 +42,7 @@ class Views:
         steps = dict(plan(Study.read(locate("demo"))).steps)
         for name, table in tables.items():
             steps[name] = replace(steps[name], deps=(), kind="table", make=filler(name, *table))
-        self.build = Build(Database(), Plan(steps, ()), {}, lambda name: None)
+        self.build = Build(Database(), Plan(steps, ()), {}, None, Watcher())
 
     def __call__(self, view, *key):
         self.build.ensure(view)

@@ -37,4 +37,4 @@ class Bookshop(_Generated, InteractionSource):
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
         with db.viewing(Shop(self.books, self.seed).sales(self.customers, self.sales)) as sales:
-            yield f"select user_id, item_id, null::double as rating from {sales}"
+            yield f"from {sales}"

@@ -1,14 +1,20 @@
-"""`recsys run`"""
-
 from pathlib import Path
 
-from pipelines.cli.progress import terminal_progress
-from pipelines.run import start_run
+import click
+
+from pipelines.cli.options import home_option
 from pipelines.study.locate import locate
 from pipelines.warehouse.folder import REPORT, RESULTS, home_folder
 
 
-def run_study(study: str, home: Path | None) -> None:
+@click.command("run")
+@click.argument("study", default="demo")
+@home_option
+def command(study: str, home: Path | None) -> None:
+    """Run a study and print its headline. The default is the demo, on generated data."""
+    from pipelines.cli.progress import terminal_progress
+    from pipelines.run import start_run
+
     file = locate(study)
     with (
         terminal_progress(file.name) as progress,
@@ -21,6 +27,6 @@ def run_study(study: str, home: Path | None) -> None:
 
             materialise(run)
         headline = run.publish().manifest["headline"]
-    print(headline)
-    print(f"Report:  {run.folder.path / REPORT}")
-    print(f"Results: {run.folder.path / RESULTS}")
+    click.echo(headline)
+    click.echo(f"Report:  {run.folder.path / REPORT}")
+    click.echo(f"Results: {run.folder.path / RESULTS}")

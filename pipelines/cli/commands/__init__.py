@@ -1,0 +1,1 @@
+"""One module per subcommand. Each imports heavy things late, so that `--help` is instant."""
