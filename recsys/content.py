@@ -1,6 +1,6 @@
 """The items' content, and whatever is derived from it alone."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property, reduce
 from operator import add
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ import polars as pl
 
 from recsys.errors import Problem
 from recsys.matrices import Csr
-from recsys.text import count_terms, english_stop_words, tf_idf
+from recsys.text import count_terms, english_stop_words, plain_text, tf_idf
 
 T = TypeVar("T")
 
@@ -17,7 +17,11 @@ T = TypeVar("T")
 class Content:
     """Row i of `items` describes item i. Each column is an attribute: text, or lists of text."""
 
-    def __init__(self, items: pl.DataFrame | None = None) -> None:
+    def __init__(
+        self, items: pl.DataFrame | None = None, stop_words: Collection[str] | None = None
+    ) -> None:
+        """`stop_words` defaults to scikit-learn's English list."""
+        self._stop_words = english_stop_words() if stop_words is None else stop_words
         self.items = pl.DataFrame() if items is None else items
         self._derived: dict[Hashable, Any] = {}
 
@@ -38,7 +42,7 @@ class Content:
     def _counts(self) -> dict[str, Csr]:
         """Each attribute is tokenised once, over one vocabulary, so that counts can be added."""
         texts = pl.concat([_as_text(column) for column in self.items])
-        counts, height = count_terms(texts, english_stop_words()), self.items.height
+        counts, height = count_terms(plain_text(texts), self._stop_words), self.items.height
         return {
             name: counts[index * height : (index + 1) * height]
             for index, name in enumerate(self.items.columns)

@@ -1,5 +1,6 @@
 """Text to weighted terms: the paper's bag of words."""
 
+import html
 import runpy
 from collections.abc import Collection
 from functools import cache
@@ -10,7 +11,13 @@ import polars as pl
 
 from recsys.matrices import Csr, from_rows, with_values
 
-TOKEN = r"\w\w+"
+# Chinese and Japanese put no spaces between words, so each ideograph counts as one.
+_TOKEN = r"\p{Han}|[\w--\p{Han}]{2,}"
+_MARKUP = (
+    r"(?is)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>"
+    r"""|</?[a-z][a-z0-9:]*(\s+[\w:-]+\s*=\s*("[^"]*"|'[^']*'|[^\s<>]+)|\s+[\w:-]+)*\s*/?>"""
+)
+_ENTITY = r"&#?\w{2,31};"
 
 
 @cache
@@ -20,16 +27,24 @@ def english_stop_words() -> frozenset[str]:
     return frozenset(runpy.run_path(str(path))["ENGLISH_STOP_WORDS"])
 
 
+def plain_text(texts: pl.Series) -> pl.Series:
+    """Drop HTML's tags and spell out its entities: markup is not vocabulary."""
+    entities = texts.str.extract_all(_ENTITY).explode().drop_nulls().unique().to_list()
+    if entities:
+        texts = texts.str.replace_many(entities, [html.unescape(it) for it in entities])
+    return texts.str.replace_all(_MARKUP, " ").str.normalize("NFC")
+
+
 def count_terms(texts: pl.Series, stop_words: Collection[str]) -> Csr:
     """Count lower-cased words: texts x terms, with the terms in alphabetical order."""
     postings = (
         pl.LazyFrame({"text": texts})
         .with_row_index("row")
-        .select("row", term=pl.col("text").str.to_lowercase().str.extract_all(TOKEN))
+        .select("row", term=pl.col("text").str.to_lowercase().str.extract_all(_TOKEN))
         .explode("term")
         .group_by("term")
         .agg("row")
-        .filter(~pl.col("term").is_in(list(stop_words)))
+        .filter(~pl.col("term").is_in([word.lower() for word in stop_words]))
         .sort("term")
         .collect()
         .get_column("row")

@@ -2,16 +2,36 @@
 
 from graphlib import TopologicalSorter
 
-from pipelines.steps.ingest import ingest_steps
+from pipelines.steps.ingest import ingest_steps, interactions_step
 from pipelines.steps.lists import list_steps
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.sql import sql_checks, sql_steps
 from pipelines.study.study import Study
-from pipelines.warehouse.step import Plan
+from pipelines.warehouse.step import Plan, Step
+
+_ON_DEMAND = (
+    "validation",
+    "live",
+    "samples",
+)  # layers built only for the steps that read them
 
 
-def plan(study: Study) -> Plan:
-    found = [*settings_steps(study), *ingest_steps(study), *list_steps(study), *sql_steps(study)]
+def plan(study: Study, *extra: Step) -> Plan:
+    found = [
+        *settings_steps(study),
+        *ingest_steps(study),
+        interactions_step("raw_test", "The test file of the files split", study.test_source),
+        *sql_steps(study),
+        *list_steps(study),
+        *extra,
+    ]
     steps = {step.name: step for step in found}
-    order = TopologicalSorter({step.name: step.deps for step in found}).static_order()
-    return Plan({name: steps[name] for name in order}, sql_checks())
+    needed: dict[str, tuple[str, ...]] = {}
+    waiting = [step.name for step in reversed(steps.values()) if step.layer not in _ON_DEMAND]
+    while waiting:
+        if (name := waiting.pop()) not in needed:
+            needed[name] = steps[name].deps
+            waiting += needed[name]
+    order = TopologicalSorter(needed).static_order()
+    checks = tuple(check for check in sql_checks() if {check.step, *check.deps} <= needed.keys())
+    return Plan({name: steps[name] for name in order}, checks)

@@ -11,6 +11,7 @@ import polars as pl
 from pipelines.steps.matrices import read_content, read_folds
 from pipelines.steps.sql import GLOSSARY
 from pipelines.study.lineup import Member
+from pipelines.study.options import Text
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import literal
@@ -43,7 +44,10 @@ def list_steps(study: Study) -> list[Step]:
         columns=GLOSSARY,
     )
     depth = max(study.protocol.cutoffs)
-    return [*(_recommender(table, member, depth) for table, member in tables.items()), lists]
+    return [
+        *(_recommender(table, member, depth, study.text) for table, member in tables.items()),
+        lists,
+    ]
 
 
 def _table_names(recommender: str) -> Iterator[str]:
@@ -53,16 +57,18 @@ def _table_names(recommender: str) -> Iterator[str]:
     yield from (f"{plain}_{number}" for number in count(2))
 
 
-def _recommender(table: str, member: Member, depth: int) -> Step:
+def _recommender(table: str, member: Member, depth: int, text: Text) -> Step:
     def make(build: Build) -> None:
         try:
-            lists = pl.concat(_fold_lists(build, member, depth))
+            lists = pl.concat(_fold_lists(build, member, depth, text))
         except Problem as problem:
             raise Problem(f"recommender {member.name}: {problem}") from problem
         with build.db.viewing(lists) as frame:
             build.db.run(f"create table {table} as from {frame}")
 
     settings = {"algorithm": member.algorithm, **member.model.model_dump(), "depth": depth}
+    if member.attributes:
+        settings |= text.model_dump()
     return Step(
         name=table,
         layer="recommenders",
@@ -75,8 +81,8 @@ def _recommender(table: str, member: Member, depth: int) -> Step:
     )
 
 
-def _fold_lists(build: Build, member: Member, depth: int) -> Iterator[pl.DataFrame]:
-    content = build.load(read_content) if member.attributes else Content()
+def _fold_lists(build: Build, member: Member, depth: int, text: Text) -> Iterator[pl.DataFrame]:
+    content = build.load(read_content, text) if member.attributes else Content()
     for number, fold in build.load(read_folds).items():
         ranking = recommend(member.model, fold, content, depth)
         yield pl.DataFrame(

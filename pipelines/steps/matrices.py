@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from pipelines.warehouse.database import Database
+from pipelines.study.options import Text
+from pipelines.warehouse.build import Build
 from recsys.content import Content
 from recsys.harness import Fold
 from recsys.matrices import Csr
 
 
-def read_content(db: Database) -> Content:
+def read_content(build: Build, text: Text) -> Content:
     items = "select items.* exclude (item_id) from items join catalogue using (item_id)"
-    return Content(db.frame(f"{items} order by item_code"))
+    return Content(build.db.frame(f"{items} order by item_code"), text.words_to_drop())
 
 
-def read_folds(db: Database) -> dict[int, Fold]:
+def read_folds(build: Build) -> dict[int, Fold]:
+    db = build.db
     shape = db.value("select count(*) from users"), db.value("select count(*) from catalogue")
     ones = np.ones(db.value("select count(*) from feedback"), np.float32)
     ones.flags.writeable = False

@@ -17,13 +17,19 @@ def settings_steps(study: Study) -> list[Step]:
             "protocol",
             "How the recommenders are tested, from the study file. One row.",
             [
-                protocol.model_dump(exclude={"cutoffs", "exclude"})
+                dict.fromkeys(["hidden", "folds", "window_days", "dates"])
+                | protocol.model_dump(
+                    mode="json", exclude={"cutoffs", "exclude", "primary", "test"}
+                )
                 | {"exclusion": protocol.exclude, "min_rating": study.interactions.min_rating}
             ],
             split=Column("varchar", "How pairs are hidden."),
-            hidden=Column("bigint", "Items hidden from each test user."),
+            hidden=Column("bigint", "Under given, the items hidden from each test user."),
+            window_days=Column("integer", "Under time, the length of each test window."),
+            dates=Column("date[]", "Under time, the windows' first days, if the study gives them."),
+            max_test_users=Column("bigint", "The most users to test on; null for all."),
             min_train=Column("bigint", "The fewest items that a test user keeps for training."),
-            folds=Column("integer", "The folds that test users are dealt into."),
+            folds=Column("integer", "The folds asked for."),
             catalogue=Column(
                 "varchar", "all: the items file too; interacted: items with a positive."
             ),
@@ -32,6 +38,13 @@ def settings_steps(study: Study) -> list[Step]:
             min_rating=Column(
                 "double", "The lowest positive rating; null if every row is positive."
             ),
+        ),
+        _table(
+            "primary_metric",
+            "The measure that tuning and the verdict go by. One row.",
+            [dict(zip(["metric", "k"], protocol.primary_metric, strict=True))],
+            metric=Column("varchar", "A column of accuracy."),
+            k=Column("integer", GLOSSARY["k"]),
         ),
         _table(
             "cutoffs",

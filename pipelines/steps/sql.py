@@ -5,7 +5,7 @@ A file is one SELECT, named as its relation. Its opening comment is the descript
 
     (none)                      a view
     -- @table                   a table
-    -- @private view            a view that stays out of the results
+    -- @private view            a view, or a table, that stays out of the results
     -- @macro a, b              a table macro with these parameters
     -- @error on NAME           a check that stops the run, under checks/
     -- @warning on NAME         a check that does not
@@ -40,15 +40,15 @@ class _File:
 
 
 def sql_steps(study: Study) -> list[Step]:
-    split = SQL / "splits" / study.protocol.split
-    folders = [
-        folder for folder in sorted(SQL.iterdir()) if folder.name not in ("checks", "splits")
-    ]
+    """A file in the split's own folder replaces a general one of its name, in that one's layer."""
+    layers = [it for it in sorted(SQL.iterdir()) if it.name not in ("checks", "splits")]
+    files = {file.path.stem: (file, layer.name) for layer in layers for file in _read_folder(layer)}
+    for file in _read_folder(SQL / "splits" / study.protocol.split):
+        files[file.path.stem] = file, files.get(file.path.stem, (file, "folds"))[1]
     attributes = {name: f'The attribute "{name}", as in the input.' for name in study.attributes}
     return [
-        _step(file, attributes if file.path.stem == "items" else {})
-        for folder in (*folders, split)
-        for file in _read_folder(folder)
+        _step(file, layer, attributes if name == "items" else {})
+        for name, (file, layer) in files.items()
     ]
 
 
@@ -66,9 +66,9 @@ def sql_checks() -> tuple[Check, ...]:
     )
 
 
-def _step(file: _File, more_columns: dict[str, str]) -> Step:
+def _step(file: _File, layer: str, more_columns: dict[str, str]) -> Step:
     name = file.path.stem
-    kind = cast(Kind, "view" if file.directive == "private" else file.directive)
+    kind = cast(Kind, file.argument if file.directive == "private" else file.directive)
     head = f"macro {name}({file.argument}) as table" if kind == "macro" else f"{kind} {name} as"
 
     def make(build: Build) -> None:
@@ -76,7 +76,7 @@ def _step(file: _File, more_columns: dict[str, str]) -> Step:
 
     return Step(
         name=name,
-        layer=file.path.relative_to(SQL).parts[0],
+        layer=layer,
         description=file.description,
         definition=file.text,
         make=make,

@@ -50,9 +50,8 @@ class Member:
 
 
 def default_entries(*, has_content: bool) -> dict[str, Entry]:
-    content = {"sup": "sup", "upa": "upa"} if has_content else {}
-    algorithms = {"cf": "user-knn", **content, "popular": "popular", "random": "random"}
-    return {name: Entry.model_validate({"algorithm": kind}) for name, kind in algorithms.items()}
+    lineup = default_lineup(has_content=has_content)
+    return {name: Entry.model_validate(entry) for name, entry in lineup.items()}
 
 
 def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Member]:
@@ -81,3 +80,12 @@ def _members(name: str, entry: Entry, available: tuple[str, ...]) -> Iterator[Me
     for attribute in attributes if entry.ablate else ():
         model = entry.model.model_copy(update={"attributes": (attribute,)})
         yield Member(f"{name}_{attribute}", entry.algorithm, model, variant_of=name)
+
+
+def default_lineup(
+    *, has_content: bool, users: int = 0, items: int = 0
+) -> dict[str, dict[str, Any]]:
+    """Return the [recommenders] table of a study that names none."""
+    content = {"sup": "sup", "upa": "upa"} if has_content else {}
+    algorithms = {"popular": "popular", "cf": "user-knn", **content}
+    return {name: {"algorithm": kind} for name, kind in algorithms.items()}

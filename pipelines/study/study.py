@@ -2,20 +2,27 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
+from pipelines.sources.base import InteractionSource
+from pipelines.sources.files import InteractionsFile
 from pipelines.study.data import Data
 from pipelines.study.lineup import Entry, Member, default_entries, expand
 from pipelines.study.locate import StudyFile
-from pipelines.study.protocol import Protocol
+from pipelines.study.options import Analysis, Refresh, Text
+from pipelines.study.protocol import Files, Given, Protocol, Time, read_protocol
 from recsys.errors import Problem
 
 
 class Study(Data):
     name: str
-    protocol: Protocol = Protocol()
+    protocol: Annotated[SerializeAsAny[Protocol], BeforeValidator(read_protocol)] = Given()
+    text: Text = Text()
+    analysis: Analysis = Analysis()
+    refresh: Refresh = Refresh()
     recommenders: Annotated[dict[str, Entry], Field(max_length=200)] = Field(default_factory=dict)
 
     @classmethod
@@ -31,9 +38,25 @@ class Study(Data):
         entries = self.recommenders or default_entries(has_content=bool(self.attributes))
         return expand(entries, self.attributes)
 
+    @cached_property
+    def test_source(self) -> InteractionSource | None:
+        """The user's own test pairs, in a file laid out like the interactions."""
+        if not isinstance(self.protocol, Files):
+            return None
+        if not isinstance(self.interactions, InteractionsFile):
+            raise ValueError('split = "files" needs the interactions to be a file too')
+        if self.protocol.test == self.interactions.path:
+            raise ValueError("protocol.test names the training file itself")
+        return self.interactions.model_copy(update={"path": self.protocol.test})
+
+    def inputs(self) -> list[Path]:
+        return [*super().inputs(), *(self.test_source.inputs() if self.test_source else [])]
+
     @model_validator(mode="after")
-    def _lineup_fits_the_items(self) -> Self:
-        _ = self.members
+    def _tables_fit_together(self) -> Self:
+        _ = self.members, self.test_source
+        if isinstance(self.protocol, Time) and not self.interactions.has_time:
+            raise ValueError('split = "time" needs times; name their column as interactions.time')
         return self
 
 

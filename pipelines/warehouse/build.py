@@ -30,7 +30,7 @@ class Build:
         self.db, self.plan, self.inputs, self.home, self.watcher = db, plan, inputs, home, watcher
         self._built: dict[str, Built] = {}
         self._problems: dict[str, list[str]] = {}
-        self._loaded: dict[Callable[[Database], Any], Any] = {}
+        self._loaded: dict[object, Any] = {}
         db.run(
             "create table if not exists _built (name text, kind text, recipe text, version text)"
         )
@@ -70,11 +70,12 @@ class Build:
             self._problems[check.name] = self.db.values(check.sql)
         return self._problems[check.name]
 
-    def load(self, read: Callable[[Database], T]) -> T:
-        """Read something from the database once for all the steps of this run."""
-        if read not in self._loaded:
-            self._loaded[read] = read(self.db)
-        return self._loaded[read]
+    def load(self, read: Callable[..., T], *arguments: object) -> T:
+        """Return `read(self, *arguments)`, computed once for all the steps of this run."""
+        key = read, repr(arguments)
+        if key not in self._loaded:
+            self._loaded[key] = read(self, *arguments)
+        return self._loaded[key]
 
     def _make(self, step: Step, recipe: str) -> str:
         with self.db.transaction():

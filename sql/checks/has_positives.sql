@@ -1,13 +1,22 @@
--- Some row has both ids and counts as positive.
--- @error on events
+-- Some row can be used and counts as positive.
+-- @error on input_rows
+with counts as (
+    select
+        count(*) filter (unusable is null) as usable,
+        count(*) filter (unusable is null and positive) as positives,
+        count(*) filter (unusable = 'filtered') as filtered,
+        count(*) filter (unusable = 'time') as undated
+    from input_rows
+)
+
 select
     case
-        when count(*) = 0 then 'the interactions have no row with both a user and an item'
-        else format(
-            'none of the {:,} interactions reaches interactions.min_rating = {}',
-            count(*), any_value(protocol.min_rating)
-        )
+        when usable > 0
+            then format('none of the {:,} rows reaches min_rating = {}', usable, min_rating)
+        when undated > 0 then 'no row has a time, and split = "time" needs them'
+        when filtered > 0 then format('interactions.where drops {:,} rows, leaving none', filtered)
+        else 'the interactions have no row with both a user and an item'
     end as problem
-from events
+from counts
 cross join protocol
-having count(*) filter (events.positive) = 0
+where positives = 0

@@ -2,9 +2,11 @@
 -- Codes follow a seeded hash of the id, so ties owe nothing to id order or row order.
 -- @table
 with listed as (
-    select item_id
+    select events.item_id
     from events
-    where positive
+    cross join protocol
+    -- Under time, a later positive must not decide whether a disliked item is a candidate.
+    where events.positive or (protocol.split = 'time' and protocol.catalogue = 'all')
     union
     select raw_items.item_id
     from raw_items

@@ -1,10 +1,5 @@
--- The usable input rows. One row per row that has both ids.
+-- The usable input rows. One row for each.
 -- @private view
-select
-    raw_interactions.user_id,
-    raw_interactions.item_id,
-    coalesce(raw_interactions.rating >= protocol.min_rating, protocol.min_rating is null)
-        as positive
-from raw_interactions
-cross join protocol
-where raw_interactions.user_id is not null and raw_interactions.item_id is not null
+select * exclude (unusable)
+from input_rows
+where unusable is null

@@ -1,9 +1,8 @@
--- Users and their codes, in a seeded order. One row per user with a positive.
+-- Users and their codes, in a seeded order. One row per user.
 -- @table
 with active as (
     select distinct user_id
     from events
-    where positive
 )
 
 select

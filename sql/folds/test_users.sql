@@ -4,7 +4,8 @@
 select
     fold,
     user_code,
-    count(*)::integer as hidden
+    count(*)::integer as hidden,
+    any_value(history) as history
 from held_out
 group by all
 order by fold, user_code

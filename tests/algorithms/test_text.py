@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from recsys.content import Content
 from recsys.errors import Problem
-from recsys.text import count_terms, english_stop_words
+from recsys.text import count_terms, english_stop_words, plain_text
 
 
 def test_the_stop_words_are_scikit_learns():
@@ -13,7 +13,7 @@ def test_the_stop_words_are_scikit_learns():
 
 
 def test_counts_are_scikit_learns():
-    texts = ["The Cat's cat, CAT!", "a b x_y 42 well-known", "", "Café crème café", "Привет 猫猫"]
+    texts = ["The Cat's cat, CAT!", "a b x_y 42 well-known", "", "Café crème café", "Привет мир"]
     expected = CountVectorizer(stop_words="english").fit_transform(texts).toarray()
     assert (count_terms(pl.Series(texts), english_stop_words()).toarray() == expected).all()
 
@@ -35,3 +35,22 @@ def test_attributes_are_concatenated_before_rare_terms_are_dropped():
 def test_a_missing_attribute_is_named():
     with pytest.raises(Problem, match="blurb"):
         Content(pl.DataFrame({"title": ["cat"]})).vectors(["blurb"])
+
+
+def test_html_is_not_vocabulary():
+    marked = (
+        '<p class="x">Caf&eacute;<br/>bar &amp; grill</p><style>p {color: red}</style> 1 < 22 > 3'
+    )
+    texts = plain_text(pl.Series([marked, "cafe\u0301", None])).to_list()
+    assert [text and text.split() for text in texts] == [
+        ["Café", "bar", "&", "grill", "1", "<", "22", ">", "3"],
+        ["café"],
+        None,
+    ]
+
+
+def test_other_languages():
+    german = pl.DataFrame({"text": ["Die Katze", "die Katze", "der Hund"]})
+    assert Content(german).vectors().shape[1] == 2
+    assert Content(german, stop_words=["Die", "der"]).vectors().shape[1] == 1
+    assert Content(pl.DataFrame({"text": ["黑猫", "白猫", "狗"]})).vectors().nnz == 2

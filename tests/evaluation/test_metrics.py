@@ -33,7 +33,7 @@ class Views:
             for rank, item in enumerate(items, start=1)
         ]
         tables = {
-            "held_out": ("fold user_code item_code", pairs),
+            "held_out": ("fold user_code item_code history", [(*pair, 1) for pair in pairs]),
             "lists": ("recommender fold user_code rank item_code", listed),
             "recommenders": ("recommender variant_of", [(name, None) for name in lists]),
             "cutoffs": ("k", [(k,) for k in cutoffs]),

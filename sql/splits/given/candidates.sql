@@ -1,6 +1,0 @@
--- Given N: every fold ranks the whole catalogue. One row per fold and item.
-select
-    folds.fold,
-    catalogue.item_code
-from folds
-cross join catalogue
