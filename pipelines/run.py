@@ -10,12 +10,13 @@ from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build, private_database
-from pipelines.warehouse.database import Database
+from pipelines.warehouse.database import Database, explained_faults
 from pipelines.warehouse.fingerprint import code_fingerprint, digest
 from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, StudyFolder
 from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.provenance import Provenance
 from pipelines.warehouse.publish import write_results
+from pipelines.warehouse.shrink import input_sizes, refuse_shrunken
 from pipelines.watcher import Watcher
 
 
@@ -25,9 +26,11 @@ class Run:
     def __init__(self, study: Study, folder: StudyFolder, db: Database, watcher: Watcher) -> None:
         self.study, self.folder = study, folder
         self._db, self._watcher = db, watcher
+        self.failures: list[BaseException] = []  # as raised, before Dagster wraps them
         self._inputs = {path: Input.of(path) for path in study.inputs()}
+        self._settings = study.model_dump_json(exclude={"refresh"})
         hashes = [found.sha256 for found in self._inputs.values()]
-        self._fingerprint = digest(code_fingerprint(), study.model_dump_json(), hashes)
+        self._fingerprint = digest(code_fingerprint(), self._settings, hashes)
 
     @cached_property
     def build(self) -> Build:
@@ -38,28 +41,33 @@ class Run:
         newest = self.folder.newest()
         return newest if newest and newest.manifest["fingerprint"] == self._fingerprint else None
 
-    def publish(self) -> Publication:
+    def publish(self, *, accept_shrink: bool = False) -> Publication:
         """Publish the results and their report together, unless they are current already."""
-        publication = self.current() or self._publish_anew()
+        publication = self.current() or self._publish_anew(accept_shrink)
         self.folder.show(publication)
+        self.folder.prune(self.study.refresh.keep)
         return publication
 
-    def _publish_anew(self) -> Publication:
+    def _publish_anew(self, accept_shrink: bool) -> Publication:
         from pipelines.report import headline, page  # matplotlib is slow to import
 
+        previous, sizes = self.folder.newest(), input_sizes(self.build)
+        if not accept_shrink:
+            refuse_shrunken(sizes, previous.manifest["sizes"] if previous else {})
         self._watcher.step("results", len(self.build.plan.steps) + 1)
         provenance = Provenance(
             study=self.study.name,
             publication=self.folder.next_number(),
             note=self.study.note,
-            settings=self.study.model_dump_json(),
+            settings=self._settings,
             inputs=list(self._inputs.values()),
         )
+        manifest = {"fingerprint": self._fingerprint, "sizes": sizes}
         with self.folder.publishing() as staging:
-            write_results(self.build, provenance, staging / RESULTS)
+            write_results(self.build, provenance, staging, previous.path if previous else None)
             with Database(staging / RESULTS, read_only=True) as results:
                 (staging / REPORT).write_text(page(results), "utf-8")
-                manifest = {"fingerprint": self._fingerprint, "headline": headline(results)}
+                manifest["headline"] = headline(results)
             (staging / MANIFEST).write_text(json.dumps(manifest), "utf-8")
         return self.folder.publications()[-1]
 
@@ -67,5 +75,9 @@ class Run:
 @contextmanager
 def start_run(file: StudyFile, home: Path, watcher: Watcher) -> Iterator[Run]:
     study, folder = Study.read(file), StudyFolder(home, file)
-    with folder.locked(watcher.say), private_database(folder.build) as db:
+    with (
+        explained_faults(home),
+        folder.locked(watcher.say),
+        private_database(folder.build) as db,
+    ):
         yield Run(study, folder, db, watcher)

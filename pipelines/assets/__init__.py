@@ -5,61 +5,110 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from pipelines.assets.metadata import check_results, definition_metadata, markdown, step_metadata
 from pipelines.run import Run
-from pipelines.steps import plan
-from pipelines.study.study import Study
 from pipelines.warehouse.folder import REPORT, RESULTS
 from pipelines.warehouse.step import Plan, Step
 from recsys.errors import Problem
 
 
-def resource_key(study: Study) -> str:
-    """Return the name under which a study's assets expect its `Run`."""
-    return study.name.replace("-", "_")
+class Publishing(dg.Config):
+    accept_shrink: bool = False
 
 
-def study_assets(study: Study) -> list[dg.AssetsDefinition]:
-    steps = plan(study)
-    return [*(_step_asset(study, step) for step in steps.steps.values()), _results(study, steps)]
+def slug(study: str) -> str:
+    """Return the name of a study's asset group, and of the resource that is its `Run`."""
+    return "study_" * study[0].isdigit() + study.replace("-", "_")
 
 
-def _step_asset(study: Study, step: Step) -> dg.AssetsDefinition:
+def results_key(study: str) -> dg.AssetKey:
+    return dg.AssetKey([study, "results"])
+
+
+def study_assets(study: str, plan: Plan, note: str | None) -> list[dg.AssetsDefinition]:
+    description = f"Publishes {RESULTS} and {REPORT}, whole or not at all. {note or ''}"
+    steps = [_step_asset(study, plan, step, note) for step in plan.steps.values()]
+    return [*steps, results_asset(study, description, plan.nearest(plan.steps))]
+
+
+def _step_asset(study: str, plan: Plan, step: Step, note: str | None) -> dg.AssetsDefinition:
+    key = dg.AssetKey([study, step.name])
+
     @dg.asset(
-        key=[study.name, step.name],
-        deps=[dg.AssetKey([study.name, dep]) for dep in step.deps],
-        description=step.description,
-        group_name=resource_key(study),
-        required_resource_keys={resource_key(study)},
+        key=key,
+        deps=[dg.AssetKey([study, dep]) for dep in plan.nearest(step.deps)],
+        description=markdown(f"{step.description} {note or ''}"),
+        metadata=definition_metadata(step),
+        kinds={"duckdb", "sql" if step.language == "sql" else "python"},
+        tags={"layer": step.layer},
+        group_name=slug(study),
+        required_resource_keys={slug(study)},
+        check_specs=[
+            dg.AssetCheckSpec(it.name, asset=key, description=it.description, blocking=it.blocking)
+            for it in plan.checks_on(step.name)
+        ],
     )
-    def asset(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+    def asset(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
         with _run(context, study) as run:
-            built = run.build.ensure_sound(step.name)
-        return dg.MaterializeResult(data_version=dg.DataVersion(built.version))
+            result: dg.MaterializeResult[None] = dg.MaterializeResult(
+                data_version=dg.DataVersion(run.build.ensure(step.name).version),
+                metadata=step_metadata(run.build, step.name) if _is_watched(context) else None,
+                check_results=check_results(run.build, step.name),
+            )
+        yield result
 
     return asset
 
 
-def _results(study: Study, steps: Plan) -> dg.AssetsDefinition:
-    read = {dep for step in steps.steps.values() for dep in step.deps}
-
+def results_asset(study: str, description: str, deps: list[str]) -> dg.AssetsDefinition:
     @dg.asset(
-        key=[study.name, "results"],
-        deps=[dg.AssetKey([study.name, name]) for name in steps.steps if name not in read],
-        description=f"Publishes {RESULTS} and {REPORT}, whole or not at all.",
-        group_name=resource_key(study),
-        required_resource_keys={resource_key(study)},
+        key=results_key(study),
+        deps=[dg.AssetKey([study, name]) for name in deps],
+        description=markdown(description),
+        kinds={"duckdb"},
+        group_name=slug(study),
+        required_resource_keys={slug(study)},
     )
-    def asset(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+    def asset(context: dg.AssetExecutionContext, config: Publishing) -> dg.MaterializeResult[None]:
         with _run(context, study) as run:
-            publication = run.publish()
-        return dg.MaterializeResult(data_version=dg.DataVersion(str(publication.number)))
+            publication = run.publish(accept_shrink=config.accept_shrink)
+        headline = publication.manifest["headline"].replace("\n", "\n    ")
+        return dg.MaterializeResult(
+            data_version=dg.DataVersion(publication.manifest["fingerprint"]),
+            metadata={
+                "publication": publication.number,
+                "headline": dg.MetadataValue.md(f"    {headline}"),
+                "report": dg.MetadataValue.path(run.folder.path / REPORT),
+                "results": dg.MetadataValue.path(run.folder.path / RESULTS),
+            },
+        )
 
     return asset
 
 
 @contextmanager
-def _run(context: dg.AssetExecutionContext, study: Study) -> Iterator[Run]:
+def _run(context: dg.AssetExecutionContext, study: str) -> Iterator[Run]:
+    """An asset also makes any stale step before it that was not selected, and reports those."""
+    run: Run = getattr(context.resources, slug(study))
     try:
-        yield getattr(context.resources, resource_key(study))
-    except Problem as problem:
-        raise dg.Failure(str(problem), allow_retries=False) from problem
+        yield run
+    except BaseException as error:
+        run.failures.append(error)
+        if isinstance(error, Problem):
+            raise dg.Failure(str(error), allow_retries=False) from None
+        raise
+    if _is_watched(context):
+        selected = context.job_def.asset_layer.selected_asset_keys
+        for name in run.build.take_rebuilt():
+            if dg.AssetKey([study, name]) in selected:
+                continue
+            version = {"dagster/data_version": run.build.ensure(name).version}
+            metadata = step_metadata(run.build, name)
+            context.log_event(
+                dg.AssetMaterialization([study, name], metadata=metadata, tags=version)
+            )
+
+
+def _is_watched(context: dg.AssetExecutionContext) -> bool:
+    """The command line's instance is thrown away, so previews and charts would be too."""
+    return not context.instance.is_ephemeral

@@ -2,19 +2,32 @@
 
 import dagster as dg
 
-from pipelines.assets import resource_key, study_assets
+from pipelines.assets import Publishing, results_key, slug, study_assets
 from pipelines.run import Run
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
-
-def materialise(run: Run) -> None:
-    """Raise the first failure as it was raised, not as Dagster wraps it."""
+def materialise(run: Run, *, accept_shrink: bool) -> None:
+    """Make all that can be made, so that it stays cached, and then raise the first failure."""
+    name = run.study.name
     try:
         dg.materialize(
-            study_assets(run.study),
-            resources={resource_key(run.study): dg.ResourceDefinition.hardcoded_resource(run)},
-            run_config=_QUIET,
+            study_assets(name, run.build.plan, run.study.note),
+            resources={slug(name): dg.ResourceDefinition.hardcoded_resource(run)},
+            run_config=dg.RunConfig(
+                ops={
+                    results_key(name).to_python_identifier(): Publishing(
+                        accept_shrink=accept_shrink
+                    )
+                },
+                loggers={"console": {"config": {"log_level": "CRITICAL"}}},
+            ),
+            raise_on_error=False,
         )
-    except dg.Failure as failure:
-        raise failure.__cause__ or failure from None
+    except dg.DagsterExecutionInterruptedError as error:
+        raise KeyboardInterrupt from error
+    for failure in run.failures:
+        raise (
+            KeyboardInterrupt
+            if isinstance(failure, dg.DagsterExecutionInterruptedError)
+            else failure
+        )

@@ -23,6 +23,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:  # as in `recsys sql ... | head`; click ends quietly
             raise
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Any earlier results are as they were.", err=True)
+            ctx.exit(130)
         except (Problem, OSError) as error:
             raise click.ClickException(str(error)) from error
 

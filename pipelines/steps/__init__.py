@@ -20,11 +20,12 @@ def plan(study: Study, *extra: Step) -> Plan:
     found = [
         *settings_steps(study),
         *ingest_steps(study),
-        interactions_step("raw_test", "The test file of the files split", study.test_source),
         *sql_steps(study),
         *list_steps(study),
         *extra,
     ]
+    if study.test_source:
+        found.append(interactions_step("raw_test", "The test file", study.test_source))
     steps = {step.name: step for step in found}
     needed: dict[str, tuple[str, ...]] = {}
     waiting = [step.name for step in reversed(steps.values()) if step.layer not in _ON_DEMAND]

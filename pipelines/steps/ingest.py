@@ -18,7 +18,7 @@ def ingest_steps(study: Study) -> list[Step]:
     ]
 
 
-def interactions_step(name: str, subject: str, source: Source | None) -> Step:
+def interactions_step(name: str, subject: str, source: Source) -> Step:
     return _raw(name, subject, source, _INTERACTIONS)
 
 

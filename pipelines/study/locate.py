@@ -1,7 +1,9 @@
 """Finds a study and its name. This imports little, so that `recsys sql` starts at once."""
 
+import os
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,7 @@ class StudyFile:
 
 def locate(study: str | Path) -> StudyFile:
     """Read a preset, given its name, or a study file, given its path."""
-    path = PRESETS.get(str(study)) or Path(study).expanduser().resolve()
+    path = _path(study)
     if not path.is_file():
         raise Problem(f"{study} is neither a study file nor a preset ({', '.join(PRESETS)})")
     if path.suffix.lower() != ".toml" or path.stat().st_size > _MAX_BYTES:
@@ -43,3 +45,13 @@ def locate(study: str | Path) -> StudyFile:
             f'{path}: "{name}" cannot name a study; set name to at most 64 letters, digits, - and _'
         )
     return StudyFile(path, name, document)
+
+
+def named_studies(given: Iterable[str] = ()) -> list[Path]:
+    """Return the files of the given studies, and of those in RECSYS_STUDIES."""
+    names = [*given, *os.environ.get("RECSYS_STUDIES", "").split(os.pathsep)]
+    return [_path(name) for name in names if name]
+
+
+def _path(study: str | Path) -> Path:
+    return PRESETS.get(str(study)) or Path(study).expanduser().resolve()

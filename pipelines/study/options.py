@@ -1,10 +1,11 @@
 """The study file's smaller tables."""
 
 from typing import Annotated, Literal
+from zoneinfo import available_timezones
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
-from recsys.settings import Settings, require_known
+from recsys.settings import Count, Settings, require_known
 from recsys.text import english_stop_words
 
 
@@ -32,7 +33,22 @@ class Analysis(Settings):
     show_user_ids: bool = False
 
 
+def _cron(schedule: str) -> str:
+    """Check the form only. Dagster, which is slow to import, checks the values."""
+    if len(schedule.split()) != 5 and not schedule.startswith("@"):
+        raise ValueError(f'"{schedule}" is not a cron schedule, such as "0 3 * * *"')
+    return schedule
+
+
+def _timezone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError(f'unknown time zone "{name}"; they are named like "Europe/Paris"')
+    return name
+
+
 class Refresh(Settings):
-    schedule: str | None = None
-    timezone: str = "UTC"
-    keep: Annotated[int, Field(ge=1)] = 3
+    schedule: Annotated[str, AfterValidator(_cron)] | None = None
+    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    watch: bool = True
+    quiet_seconds: Count = 15
+    keep: Count = 3

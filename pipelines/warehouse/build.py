@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipelines.warehouse.database import Database, identifier
+from pipelines.warehouse.database import Database, DatabaseError, identifier
 from pipelines.warehouse.fingerprint import code_fingerprint, digest
 from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.step import Check, Plan, Step
@@ -29,6 +29,7 @@ class Build:
     ) -> None:
         self.db, self.plan, self.inputs, self.home, self.watcher = db, plan, inputs, home, watcher
         self._built: dict[str, Built] = {}
+        self._rebuilt: list[str] = []
         self._problems: dict[str, list[str]] = {}
         self._loaded: dict[object, Any] = {}
         db.run(
@@ -38,6 +39,11 @@ class Build:
             if name not in plan.steps or plan.steps[name].kind != kind:
                 with db.transaction():
                     self._drop(name, kind)
+
+    def take_rebuilt(self) -> list[str]:
+        """Return the steps made anew since this was last called."""
+        rebuilt, self._rebuilt = self._rebuilt, []
+        return rebuilt
 
     def ensure(self, name: str) -> Built:
         """Bring a step up to date, after all that it depends on is up to date and sound."""
@@ -87,6 +93,7 @@ class Build:
             self.db.run(
                 "insert into _built values (?, ?, ?, ?)", step.name, step.kind, recipe, version
             )
+        self._rebuilt.append(step.name)
         return version
 
     def _drop(self, name: str, kind: str) -> None:
@@ -108,5 +115,11 @@ def private_database(folder: Path) -> Iterator[Database]:
     for file in folder.glob("*.duckdb*"):
         if file.is_file() and not file.name.startswith(path.name):
             file.unlink()
-    with Database(path) as db:
+    try:
+        db = Database(path)
+    except DatabaseError:  # cut short by a crash; everything in it can be made again
+        for file in (path, path.with_suffix(".duckdb.wal")):
+            file.unlink(missing_ok=True)
+        db = Database(path)
+    with db:
         yield db

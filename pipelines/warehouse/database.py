@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
+from recsys.errors import Problem
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -21,6 +23,25 @@ def complaint(error: DatabaseError) -> str | None:
         return None
     account = str(error).split(": ", 1)[-1].partition("Possible ")[0]
     return "; ".join(line.strip()[:200] for line in account.splitlines() if line.strip())
+
+
+@contextmanager
+def explained_faults(folder: Path) -> Iterator[None]:
+    """Turn a full disk or a lack of memory into a plain message."""
+    try:
+        yield
+    except (DatabaseError, OSError, MemoryError) as error:
+        if "No space left" in str(error) or "quota exceeded" in str(error):
+            cause = f"the disk is full, under {folder} or the temporary folder"
+        elif isinstance(error, MemoryError | duckdb.OutOfMemoryException):
+            cause = "memory ran out"
+        elif isinstance(
+            error, duckdb.IOException | duckdb.TransactionException | duckdb.FatalException
+        ):
+            cause = str(error)
+        else:
+            raise
+        raise Problem(f"{cause}. Any earlier results are as they were") from error
 
 
 def identifier(name: str) -> str:

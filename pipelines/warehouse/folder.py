@@ -10,6 +10,7 @@ build/               the private database; safe to delete between runs
 import json
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -120,7 +121,31 @@ class StudyFolder:
         if not copy.exists() or copy.read_bytes() != report:
             self._write(copy, report)
 
+    def prune(self, keep: int) -> None:
+        """Delete all but the newest publications, and those that a reader has open."""
+        trash = self.build / "trash"
+        for publication in self.publications()[:-keep]:
+            shutil.rmtree(trash, ignore_errors=True)
+            with suppress(OSError), _unread(publication.path / RESULTS):
+                publication.path.rename(trash)
+        shutil.rmtree(trash, ignore_errors=True)
+
     def _write(self, target: Path, content: bytes) -> None:
         draft = self.build / "draft"
         draft.write_bytes(content)
         draft.replace(target)
+
+
+@contextmanager
+def _unread(database: Path) -> Iterator[None]:
+    """Raise OSError if a DuckDB client has the file open, and keep new ones out meanwhile."""
+    if sys.platform == "win32":  # it refuses to move an open file anyway
+        yield
+        return
+    import fcntl
+
+    database.chmod(0o644)  # an exclusive lock takes write access
+    with database.open("rb+") as file:
+        database.chmod(0o444)
+        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield

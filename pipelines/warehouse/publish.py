@@ -1,9 +1,12 @@
 """Copies a finished build into a self-describing results file."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.database import identifier, literal
+from pipelines.warehouse.database import DatabaseError, identifier, literal
+from pipelines.warehouse.folder import RESULTS
+from pipelines.warehouse.history import write_history
 from pipelines.warehouse.provenance import Provenance
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, comment, create_described
@@ -11,7 +14,9 @@ from pipelines.warehouse.tables import Column, comment, create_described
 STORAGE_VERSION = "v1.4.0"  # the oldest DuckDB that opens the results
 
 
-def write_results(build: Build, provenance: Provenance, path: Path) -> None:
+def write_results(
+    build: Build, provenance: Provenance, folder: Path, previous: Path | None
+) -> None:
     """Write every published step, each up to date and checked: never a mix of old and new."""
     for name in build.plan.steps:
         build.ensure_sound(name)
@@ -22,13 +27,15 @@ def write_results(build: Build, provenance: Provenance, path: Path) -> None:
     ]
     db = build.db
     private = identifier(db.value("select current_database()"))
-    db.run(f"attach {literal(path)} as results (storage_version '{STORAGE_VERSION}'); use results")
+    path = literal(folder / RESULTS)
+    db.run(f"attach {path} as results (storage_version '{STORAGE_VERSION}'); use results")
     try:
         with db.transaction():
             for step in build.plan.steps.values():
                 if step.published:
                     _copy(build, step, private)
             provenance.write(db)
+            write_history(build, folder, previous)
             create_described(
                 db,
                 "warnings",
@@ -39,7 +46,8 @@ def write_results(build: Build, provenance: Provenance, path: Path) -> None:
             )
         db.run("checkpoint results")  # unlike a detach, this reports a full disk
     finally:
-        db.run(f"use {private}; detach results")
+        with suppress(DatabaseError):  # the file is complete, or the failure above is the news
+            db.run(f"use {private}; detach results")
 
 
 def _copy(build: Build, step: Step, private: str) -> None:

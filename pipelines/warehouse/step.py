@@ -1,7 +1,8 @@
 """What a build is made of: steps, which each make one relation, and checks on them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -50,3 +51,15 @@ class Plan:
 
     def checks_on(self, step: str) -> list[Check]:
         return [check for check in self.checks if check.step == step]
+
+    @cached_property
+    def ancestors(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name, step in self.steps.items():
+            found[name] = set(step.deps).union(*(found[dep] for dep in step.deps))
+        return found
+
+    def nearest(self, names: Collection[str]) -> list[str]:
+        """Drop the steps that others among `names` depend on, which keeps the graph legible."""
+        implied = set[str]().union(*(self.ancestors[name] for name in names))
+        return [name for name in names if name not in implied]

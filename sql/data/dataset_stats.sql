@@ -1,8 +1,5 @@
 -- The paper's Table 1. One row.
 -- @table
--- users: Users with a positive.
--- items: Items with a positive.
--- activities: Positive (user, item) pairs.
 -- catalogue: Items that can be recommended, with or without a positive.
 -- item_user_ratio: Items over users.
 -- mean_items_per_user: Activities over users.

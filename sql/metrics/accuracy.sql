@@ -1,9 +1,4 @@
 -- Accuracy, averaged over all test users. One row per recommender and cutoff.
--- map: Mean average precision. An empty list scores 0.
--- ndcg: Mean normalised discounted cumulative gain.
--- precision: The mean of hits over K.
--- recall: The mean of hits over hidden items.
--- hit_rate: The share of lists with a hit.
 select
     recommender,
     k,

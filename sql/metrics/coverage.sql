@@ -1,6 +1,4 @@
 -- User and catalogue coverage. One row per recommender and cutoff.
--- ucov: The mean over test users of list length over K.
--- ccov: Distinct listed items over candidates, per fold, then averaged.
 with per_user as (
     select
         list_lengths.recommender,

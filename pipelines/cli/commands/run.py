@@ -9,8 +9,9 @@ from pipelines.warehouse.folder import REPORT, RESULTS, home_folder
 
 @click.command("run")
 @click.argument("study", default="demo")
+@click.option("--accept-shrink", is_flag=True, help="Publish though an input has shrunk by half.")
 @home_option
-def command(study: str, home: Path | None) -> None:
+def command(study: str, accept_shrink: bool, home: Path | None) -> None:
     """Run a study and print its headline. The default is the demo, on generated data."""
     from pipelines.cli.progress import terminal_progress
     from pipelines.run import start_run
@@ -25,7 +26,7 @@ def command(study: str, home: Path | None) -> None:
         else:
             from pipelines.assets.materialise import materialise  # Dagster is slow to import
 
-            materialise(run)
+            materialise(run, accept_shrink=accept_shrink)
         headline = run.publish().manifest["headline"]
     click.echo(headline)
     click.echo(f"Report:  {run.folder.path / REPORT}")

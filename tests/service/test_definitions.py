@@ -1,0 +1,113 @@
+"""What workspace.yaml loads, run in this process."""
+
+import os
+
+import dagster as dg
+import pytest
+
+from pipelines.definitions import defs
+from tests.helpers import Project, random_pairs
+
+
+@pytest.fixture
+def instance(tmp_path):
+    with dg.instance_for_test(temp_dir=str(tmp_path)) as found:
+        yield found
+
+
+@pytest.fixture
+def load(project, monkeypatch):
+    def load(*others):
+        files = [project.file, *others]
+        monkeypatch.setenv("RECSYS_STUDIES", os.pathsep.join(map(str, files)))
+        monkeypatch.setenv("RECSYS_HOME", str(project.home))
+        loaded = defs()
+        dg.Definitions.validate_loadable(loaded)
+        return loaded
+
+    return load
+
+
+def materialise(loaded, *names, **options):
+    keys = [dg.AssetKey(["study", name]) for name in names] or None
+    return loaded.resolve_job_def("refresh_study").execute_in_process(
+        asset_selection=keys, **options
+    )
+
+
+def test_every_asset_explains_itself(project, load, instance):
+    loaded = load()
+    result = materialise(loaded, instance=instance)
+    shown = {
+        event.asset_key.path[1]: event.materialization.metadata
+        for event in result.get_asset_materialization_events()
+    }
+    for spec in (spec for spec in loaded.resolve_all_asset_specs() if spec.group_name == "study"):
+        assert spec.description
+        if not (spec.key.path[1] == "results" or spec.key.path[1].endswith("_of")):
+            assert {"sql", "settings"} & set(spec.metadata)
+            assert {"dagster/row_count", "dagster/column_schema", "preview"} <= set(
+                shown[spec.key.path[1]]
+            )
+    for view in ("accuracy", "coverage", "jaccard", "intersection"):
+        assert "data:image/png" in shown[view]["chart"].value
+    (expected,) = project.rows("select map from accuracy where recommender = 'cf' and k = 10")[0]
+    assert shown["accuracy"]["map@10 cf"].value == pytest.approx(expected)
+    checks = {it.check_name: it.passed for it in result.get_asset_check_evaluations()}
+    assert all(checks.values())
+    assert {"no_hidden_pair_trains", "ranks_dense_and_unique", "ids_match"} <= set(checks)
+
+
+def test_a_subset_never_publishes_a_mix(project, load, instance):
+    project.run()
+    project.write_pairs(random_pairs(1))
+    materialise(load(), "lists_cf")
+    assert project.rows("select publication from about") == [(1,)]
+    events = materialise(load(), "results", instance=instance).get_asset_materialization_events()
+    assert "lists_sup" in {event.asset_key.path[1] for event in events}
+    fresh = Project(project.folder / "fresh")
+    fresh.write_pairs(random_pairs(1))
+    fresh.run()
+    lists = "from recommendations order by all"
+    assert project.rows(lists) == fresh.rows(lists)
+
+
+def test_broken_studies_leave_the_others_standing(project, load):
+    texts = {
+        "torn.toml": "[interactions",
+        "twin.toml": "name = 'study'",
+        "cron.toml": project.file.read_text() + "refresh = {schedule = '99 * * * *'}",
+    }
+    for name, text in texts.items():
+        (project.folder / name).write_text(text)
+    loaded = load(*(project.folder / name for name in [*texts, "gone.toml"]))
+    broken = [it for it in loaded.resolve_all_asset_specs() if "cannot be loaded" in it.description]
+    assert len(broken) == 4
+    assert dg.AssetKey(["demo", "accuracy"]) in loaded.resolve_all_asset_keys()
+    assert materialise(loaded).success
+
+
+def test_the_sensor_waits_for_files_to_rest_and_fires_once(project, load):
+    loaded, context = load(), dg.build_sensor_context()
+
+    def ticks(count):
+        results = [loaded.resolve_sensor_def("watch_study")(context) for _ in range(count)]
+        return [result for result in results if isinstance(result, dg.RunRequest)]
+
+    assert len(ticks(4)) == 1
+    for rows in (300, 310, 320):
+        project.write_pairs(random_pairs()[:rows])
+        assert ticks(1) == []
+    assert [request.asset_selection for request in ticks(3)] == [None]
+    project.configure(recommenders={"sup": None})
+    assert [request.asset_selection for request in ticks(3)] == [
+        [dg.AssetKey(["study", "results"])]
+    ]
+
+
+def test_a_schedule(project, load):
+    project.configure(refresh={"schedule": "0 3 * * *", "timezone": "Europe/Paris"})
+    schedule = load().resolve_schedule_def("schedule_study")
+    assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 3 * * *", "Europe/Paris")
+    assert schedule.default_status == dg.DefaultScheduleStatus.RUNNING
+    assert isinstance(schedule(), dg.RunRequest)
