@@ -1,55 +1,93 @@
 """The items' content, and whatever is derived from it alone."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial, reduce
 from operator import add
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import polars as pl
+from scipy import sparse
 
 from recsys.errors import Problem
-from recsys.matrices import Csr
-from recsys.text import count_terms, english_stop_words, plain_text, tf_idf
+from recsys.matrices import Csr, Floats
+from recsys.text import Weighting, count_terms, count_values, english_stop_words, plain_text, weigh
 
 T = TypeVar("T")
+Encoder: TypeAlias = Callable[[str, list[str]], Floats]
+"""Maps a sentence model's name and some texts to a vector for each text."""
+
+_KEPT = 8  # enough for one recommender's folds, while tuning's discards go
 
 
 class Content:
     """Row i of `items` describes item i. Each column is an attribute: text, or lists of text."""
 
     def __init__(
-        self, items: pl.DataFrame | None = None, stop_words: Collection[str] | None = None
+        self,
+        items: pl.DataFrame | None = None,
+        stop_words: Collection[str] | None = None,
+        encoder: Encoder | None = None,
     ) -> None:
         """`stop_words` defaults to scikit-learn's English list."""
-        self._stop_words = english_stop_words() if stop_words is None else stop_words
         self.items = pl.DataFrame() if items is None else items
-        self._derived: dict[Hashable, Any] = {}
+        self.encoder = encoder
+        self._stop_words = english_stop_words() if stop_words is None else stop_words
+        self._counts: dict[tuple[bool, str], Csr] = {}
+        self._derived: dict[str, Any] = {}
 
-    def once(self, key: Hashable, derive: Callable[[], T]) -> T:
+    def once(self, key: object, derive: Callable[[], T]) -> T:
         """Keep what `derive` returns for later folds. It must not look at any interactions."""
-        if key not in self._derived:
-            self._derived[key] = derive()
-        return self._derived[key]
+        name = repr(key)
+        found = self._derived.pop(name) if name in self._derived else derive()
+        self._derived = dict([*self._derived.items(), (name, found)][-_KEPT:])
+        return found
 
-    def vectors(self, attributes: Sequence[str] | None = None) -> Csr:
-        """Return the items x terms TF-IDF weights of some attributes together, by default all."""
-        names = tuple(attributes or self.items.columns)
+    def texts(self, attributes: Sequence[str] | None = None) -> list[str]:
+        """Return each item's attributes, by default all, as one text."""
+        parts = [self._text(name, ", ").replace("", None) for name in self._known(attributes)]
+        return (
+            pl.select(pl.concat_str(parts, separator=". ", ignore_nulls=True)).to_series().to_list()
+        )
+
+    def vectors(
+        self,
+        attributes: Sequence[str] | None = None,
+        weighting: Weighting = "tf-idf",
+        whole_values: Collection[str] | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> Csr:
+        """Return the items x terms weights of some attributes together, by default all."""
+        names = self._known(attributes)
+
+        def derive() -> Csr:
+            blocks: dict[bool, list[Csr]] = {}
+            for name in names:
+                whole = name in (whole_values or ())
+                counts = self._counted(name, whole) * (weights or {}).get(name, 1)
+                blocks.setdefault(whole, []).append(counts)
+            joined = [reduce(add, block) for block in blocks.values()]
+            return weigh(sparse.hstack(joined, "csr") if joined[1:] else joined[0], weighting)
+
+        return self.once((names, weighting, whole_values, weights), derive)
+
+    def _known(self, attributes: Sequence[str] | None) -> list[str]:
+        names = list(attributes or self.items.columns)
         if not names or not set(names) <= set(self.items.columns):
-            raise Problem(f"content needs {list(names) or 'text'}; items have {self.items.columns}")
-        return self.once(names, lambda: tf_idf(reduce(add, (self._counts[n] for n in names))))
+            raise Problem(f"content needs {names or 'text'}; the items have {self.items.columns}")
+        return names
 
-    @cached_property
-    def _counts(self) -> dict[str, Csr]:
-        """Each attribute is tokenised once, over one vocabulary, so that counts can be added."""
-        texts = pl.concat([_as_text(column) for column in self.items])
-        counts, height = count_terms(plain_text(texts), self._stop_words), self.items.height
-        return {
-            name: counts[index * height : (index + 1) * height]
-            for index, name in enumerate(self.items.columns)
-        }
+    def _counted(self, attribute: str, whole: bool) -> Csr:
+        """All attributes are counted at once, over one vocabulary, so that counts can be added."""
+        if (whole, attribute) not in self._counts:
+            count = count_values if whole else partial(count_terms, stop_words=self._stop_words)
+            counts = count(pl.concat([self._text(name, "|") for name in self.items.columns]))
+            height = self.items.height
+            for index, name in enumerate(self.items.columns):
+                self._counts[whole, name] = counts[index * height : (index + 1) * height]
+        return self._counts[whole, attribute]
 
-
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.List:
-        return column.cast(pl.List(pl.String)).list.join(" ")
-    return column.cast(pl.String)
+    def _text(self, attribute: str, separator: str) -> pl.Series:
+        column = self.items[attribute]
+        if column.dtype == pl.List:
+            column = column.cast(pl.List(pl.String)).list.join(separator)
+        return plain_text(column.cast(pl.String))

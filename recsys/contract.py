@@ -1,32 +1,53 @@
-"""What a recommender is."""
+"""What a recommender is, and what it is given."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import ClassVar, Literal, Protocol, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from pydantic import PositiveFloat
 
 from recsys.content import Content
-from recsys.matrices import Csr, Ints
+from recsys.matrices import Csr, Ints, Mask
 from recsys.settings import Names, Settings
+from recsys.text import Weighting
 from recsys.topk import Scores
 
 Scorer: TypeAlias = Callable[[Ints], Scores]
 """Maps some rows of the training matrix to their scores, users x items. Higher is better."""
 
-Family: TypeAlias = Literal["collaborative", "content", "baseline"]
+Family: TypeAlias = Literal["collaborative", "content", "hybrid", "baseline", "other"]
+NEIGHBOURS = (5, 10, 25, 50, 75, 100, 150, 250, 500, 1000)
 
 
-class Recommender(Protocol):
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        """Learn from a binary users x items matrix. Exclusion, ties and the cut come later."""
+@dataclass(frozen=True)
+class Fold:
+    """One task for a recommender. It holds no hidden pair, so it cannot pass one on."""
+
+    train: Csr
+    """All users x items, binary."""
+    users: Ints
+    """The rows of `train` that get a list."""
+    exclude: Csr
+    """All users x items: the cells that no list may hold."""
+    candidates: Mask | None = None
+    """The items that lists may hold, by default all."""
 
 
 class Algorithm(Settings):
-    """A built-in recommender. Its fields are its settings in a study file."""
+    """A recommender. Its fields are its settings in a study file."""
 
     family: ClassVar[Family]
+    search: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    """The values, in order, among which tuning looks for each setting."""
 
     @abstractmethod
-    def fit(self, train: Csr, content: Content) -> Scorer: ...
+    def fit(self, train: Csr, content: Content) -> Scorer:
+        """Learn from a binary users x items matrix. Exclusion, ties and the cut come later."""
+
+    def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
+        """Fit each fold. A shortcut must give each fold's users the scores that `fit` would."""
+        return (self.fit(fold.train, content) for fold in folds)
 
 
 class ContentAlgorithm(Algorithm):
@@ -34,3 +55,14 @@ class ContentAlgorithm(Algorithm):
 
     family = "content"
     attributes: Names | None = None
+
+
+class TermAlgorithm(ContentAlgorithm):
+    """A recommender that reads them as a bag of terms."""
+
+    weighting: Weighting = "tf-idf"
+    whole_values: Names | None = None
+    weights: dict[str, PositiveFloat] | None = None
+
+    def vectors(self, content: Content) -> Csr:
+        return content.vectors(self.attributes, self.weighting, self.whole_values, self.weights)

@@ -1,8 +1,8 @@
-"""The compiled top-k kernel. `recsys.topk` is its interface.
+"""The compiled loops. `recsys.topk` and `recsys.dense` are their interfaces.
 
-Each result is one int64 key, `-ordinal(score) << 32 | column`, so that sorting the keys puts the
-best score first and the lower column first among ties. Every compiled function lives in this
-file because Numba's cache notices only changes to a function's own file.
+Each top-k result is one int64 key, `-ordinal(score) << 32 | column`, so that sorting the keys
+puts the best score first and the lower column first among ties. Every compiled function lives in
+this file because Numba's cache notices only changes to a function's own file.
 """
 
 import numpy as np
@@ -16,21 +16,24 @@ Mask = NDArray[np.bool_]
 # Unsigned indices spare Numba its test for negative ones, which would double the inner loop.
 Indices = NDArray[np.uint32]
 Offsets = NDArray[np.uint64]
+Sparse = tuple[Offsets, Indices, Floats]
+Dense = NDArray[np.float64]
 
 compiled = njit(cache=True, nogil=True)
+_STRIP = 256
 
 
 @compiled
 def product_rows(
-    left: tuple[Offsets, Indices, Floats],
-    right: tuple[Offsets, Indices, Floats],
+    left: Sparse,
+    right: Sparse,
     exclude: tuple[Offsets, Indices],
     allowed: Mask,
     best: Keys,
 ) -> None:
     """Fill each row of `best` with the keys of the largest positive cells of `left @ right`."""
     left_starts, left_columns, left_values = left
-    right_starts, right_columns, right_values = right
+    right_starts, right_columns, _ = right
     exclude_starts, exclude_columns = exclude
     width, restricted = len(allowed), not allowed.all()
     sums = np.zeros(width, np.float32)
@@ -42,11 +45,7 @@ def product_rows(
         cells = range(left_starts[row], left_starts[row + 1])
         work = 0
         for cell in cells:
-            inner, weight = left_columns[cell], left_values[cell]
-            start, stop = right_starts[inner], right_starts[inner + 1]
-            work += np.int64(stop - start)
-            for other in range(start, stop):
-                sums[right_columns[other]] += weight * right_values[other]
+            work += _add_row(right, left_columns[cell], left_values[cell], sums)
         for cell in range(exclude_starts[row], exclude_starts[row + 1]):
             sums[exclude_columns[cell]] = 0
 
@@ -84,6 +83,41 @@ def dense_rows(
             ordinals[row, exclude_columns[cell]] = floor
         found = _shortlist(ordinals[row], floor, best.shape[1], peaks, keys)
         _keep_best(keys[:found], best[row])
+
+
+@compiled
+def whole_product(left: Sparse, right: Sparse, result: Dense) -> None:
+    """Fill `result` with `left @ right`."""
+    starts, columns, values = left
+    sums = np.zeros(result.shape[1], np.float32)
+    for row in range(len(result)):
+        for cell in range(starts[row], starts[row + 1]):
+            _add_row(right, columns[cell], values[cell], sums)
+        for column in range(len(sums)):
+            result[row, column], sums[column] = sums[column], 0
+
+
+@compiled
+def sparse_times_dense(left: Sparse, right: Dense, result: Dense) -> None:
+    """Add `left @ right` to `result`, in strips of columns that stay in the cache."""
+    starts, columns, values = left
+    for first in range(0, right.shape[1], _STRIP):
+        for row in range(len(result)):
+            sums = result[row, first : first + _STRIP]
+            for cell in range(starts[row], starts[row + 1]):
+                strip, weight = right[columns[cell], first : first + _STRIP], values[cell]
+                for column in range(len(sums)):
+                    sums[column] += weight * strip[column]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _add_row(matrix: Sparse, row: int, weight: float, sums: Floats) -> np.int64:
+    """Add a multiple of a sparse row to `sums`, and return the row's length."""
+    starts, columns, values = matrix
+    start, stop = starts[row], starts[row + 1]
+    for cell in range(start, stop):
+        sums[columns[cell]] += weight * values[cell]
+    return np.int64(stop - start)
 
 
 @compiled

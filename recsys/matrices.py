@@ -26,11 +26,42 @@ def with_values(matrix: Csr, values: Floats) -> Csr:
 
 def unit_rows(matrix: Csr) -> Csr:
     """Scale each row to length 1, so that dot products are cosines. Empty rows stay empty."""
-    ones = np.ones(matrix.shape[1], matrix.dtype)
-    lengths = np.sqrt(with_values(matrix, np.square(matrix.data)) @ ones)
-    return with_values(matrix, matrix.data / np.repeat(lengths, np.diff(matrix.indptr)))
+    squares = row_sums(with_values(matrix, np.square(matrix.data)))
+    return scaled(matrix, rows=inverse_power(squares, 0.5))
 
 
 def one_hot(columns: Ints, width: int) -> Csr:
     """Return one row for each of `columns`, with a 1 in that column."""
     return from_rows(np.ones_like(columns), columns, np.ones(len(columns), np.float32), width)
+
+
+def diagonal(size: int) -> Csr:
+    return one_hot(np.arange(size), size)
+
+
+def scaled(matrix: Csr, rows: Floats | None = None, columns: Floats | None = None) -> Csr:
+    """Multiply each row, or each column, or both, by a factor of its own."""
+    values = matrix.data
+    if rows is not None:
+        values = values * np.repeat(rows.astype(values.dtype), np.diff(matrix.indptr))
+    if columns is not None:
+        values = values * columns.astype(values.dtype).take(matrix.indices)
+    return with_values(matrix, values)
+
+
+def row_sums(matrix: Csr) -> Floats:
+    return matrix @ np.ones(matrix.shape[1], matrix.dtype)
+
+
+def inverse_power(values: Floats | Ints, power: float = 1) -> Floats:
+    """Return 1 / values ** power, and 0 where a value is 0."""
+    return np.power(values, -power, where=values > 0, out=np.zeros(len(values)), dtype=float)
+
+
+def kernel_arrays(matrix: Csr) -> tuple[Any, Any, Any]:
+    """Return a matrix's arrays in the one set of types that the kernels are compiled for."""
+    return (
+        matrix.indptr.astype(np.uint64),
+        np.ascontiguousarray(matrix.indices, np.int32).view(np.uint32),
+        np.ascontiguousarray(matrix.data, np.float32),
+    )

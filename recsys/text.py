@@ -5,11 +5,16 @@ import runpy
 from collections.abc import Collection
 from functools import cache
 from importlib.metadata import distribution
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import polars as pl
 
-from recsys.matrices import Csr, from_rows, with_values
+from recsys.matrices import Csr, from_rows, row_sums, scaled
+
+Weighting: TypeAlias = Literal["tf-idf", "sublinear", "bm25"]
+WEIGHTINGS = get_args(Weighting)
+_K1, _B = 1.2, 0.75  # BM25's usual constants
 
 # Chinese and Japanese put no spaces between words, so each ideograph counts as one.
 _TOKEN = r"\p{Han}|[\w--\p{Han}]{2,}"
@@ -37,14 +42,25 @@ def plain_text(texts: pl.Series) -> pl.Series:
 
 def count_terms(texts: pl.Series, stop_words: Collection[str]) -> Csr:
     """Count lower-cased words: texts x terms, with the terms in alphabetical order."""
+    return _count(texts, pl.col("text").str.to_lowercase().str.extract_all(_TOKEN), stop_words)
+
+
+def count_values(texts: pl.Series) -> Csr:
+    """Count whole values, such as names, which | or ; keep apart."""
+    values = pl.col("text").str.to_lowercase().str.replace_all(r"\s+", " ")
+    return _count(texts, values.str.extract_all(r"[^|; ]([^|;]*[^|; ])?"), ())
+
+
+def _count(texts: pl.Series, terms: pl.Expr, stop_words: Collection[str]) -> Csr:
     postings = (
         pl.LazyFrame({"text": texts})
         .with_row_index("row")
-        .select("row", term=pl.col("text").str.to_lowercase().str.extract_all(_TOKEN))
+        .select("row", term=terms)
         .explode("term")
         .group_by("term")
         .agg("row")
         .filter(~pl.col("term").is_in([word.lower() for word in stop_words]))
+        .drop_nulls("term")
         .sort("term")
         .collect()
         .get_column("row")
@@ -56,11 +72,16 @@ def count_terms(texts: pl.Series, stop_words: Collection[str]) -> Csr:
     return counts
 
 
-def tf_idf(counts: Csr) -> Csr:
-    """Weigh by count x ln(items / items with the term), less the terms of one item or of all."""
+def weigh(counts: Csr, weighting: Weighting) -> Csr:
+    """Multiply by ln(items / items with the term), and drop the terms of one item or of all."""
     items, terms = counts.shape
     spread = np.bincount(counts.indices, minlength=terms)
     useful = np.flatnonzero((spread > 1) & (spread < items))
     kept = counts[:, useful]
-    idf = np.log(items / spread[useful]).astype(np.float32)
-    return with_values(kept, kept.data * idf[kept.indices])
+    if weighting == "sublinear":
+        kept.data = np.log2(1 + kept.data)
+    elif weighting == "bm25" and kept.nnz:
+        lengths = row_sums(kept)
+        damping = _K1 * (1 - _B + _B * lengths / lengths[lengths > 0].mean())
+        kept.data *= (_K1 + 1) / (kept.data + np.repeat(damping, np.diff(kept.indptr)))
+    return scaled(kept, columns=np.log(items / spread[useful]))

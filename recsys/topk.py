@@ -1,20 +1,17 @@
 """The k best cells of each row of a score matrix, on every core, in the memory of the result."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
-from recsys.errors import Problem
-from recsys.matrices import Csr, Floats, Ints, Mask, from_rows, one_hot
+from recsys.machine import in_blocks, require_memory
+from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows, kernel_arrays
 
 _EMPTY = np.iinfo(np.int64).max  # the key of an unfilled place, which sorts last
 _BYTES_PER_PLACE = 32  # the result, and the matrices that callers make of it
-_BLOCKS_PER_THREAD = 4  # rows differ in cost; several blocks even that out
 
 
 @dataclass(frozen=True)
@@ -23,6 +20,11 @@ class Product:
 
     left: Csr
     right: Csr
+
+    @classmethod
+    def of(cls, scores: Csr) -> Self:
+        """Wrap scores that are computed already."""
+        return cls(diagonal(scores.shape[0]), scores)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -42,6 +44,15 @@ class Ranking:
     scores: Floats
     width: int
 
+    @classmethod
+    def stack(cls, blocks: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([block.lengths for block in blocks]),
+            np.concatenate([block.columns for block in blocks]),
+            np.concatenate([block.scores for block in blocks]),
+            blocks[0].width,
+        )
+
     @property
     def ranks(self) -> Ints:
         """Each entry's place in its row, from 1."""
@@ -60,12 +71,13 @@ def top_k(
     scores: Scores, k: int, exclude: Csr | None = None, allowed: Mask | None = None
 ) -> Ranking:
     """Rank each row's `allowed` columns, less the cells in `exclude`. Lower columns win ties."""
-    # Numba is slow to import, and reading a study file does not need it.
-    from numba import config
-
     height, width = scores.shape
     k = min(k, width)
-    _require_memory(height, k)
+    require_memory(
+        height * k * _BYTES_PER_PLACE,
+        f"keeping the best {k:,} for each of {height:,} rows",
+        "lower neighbours, terms or the largest cutoff",
+    )
     fill = _filler(
         scores,
         Csr(scores.shape) if exclude is None else exclude,
@@ -81,19 +93,15 @@ def top_k(
         columns[start:stop] = keys  # the low half; -1 where the place is unfilled
         values[start:stop] = _flip_negatives((-(keys >> 32)).astype(np.int32)).view(np.float32)
 
-    threads = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    edges = np.linspace(0, height, threads * _BLOCKS_PER_THREAD + 1).astype(int)
     if k:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(rank, edges[:-1], edges[1:]))
+        in_blocks(rank, height)
     filled = columns >= 0
     return Ranking(filled.sum(axis=1), columns[filled], values[filled], width)
 
 
-def nearest(rows: Csr, k: int) -> Csr:
-    """Return, for each row, its k largest dot products with the other rows."""
-    height = rows.shape[0]
-    return top_k(Product(rows, rows.T.tocsr()), k, one_hot(np.arange(height), height)).matrix()
+def nearest(similarity: Product, k: int) -> Csr:
+    """Keep each row's k largest cells off the diagonal."""
+    return top_k(similarity, k, diagonal(similarity.shape[0])).matrix()
 
 
 def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, Any], None]:
@@ -103,12 +111,12 @@ def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, 
     # The kernel does not check bounds.
     if exclude.shape != scores.shape or allowed.shape != scores.shape[1:]:
         raise ValueError(f"the exclusions or candidates do not fit scores of shape {scores.shape}")
-    skip_starts, skip_columns, _ = _arrays(exclude)
+    skip_starts, skip_columns, _ = kernel_arrays(exclude)
 
     if isinstance(scores, Product):
         if scores.left.shape[1] != scores.right.shape[0]:
             raise ValueError(f"cannot multiply {scores.left.shape} by {scores.right.shape}")
-        (starts, columns, values), right = _arrays(scores.left), _arrays(scores.right)
+        (starts, columns, values), right = kernel_arrays(scores.left), kernel_arrays(scores.right)
         return lambda start, stop, keys: kernel.product_rows(
             (starts[start:], columns, values),
             right,
@@ -123,15 +131,6 @@ def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, 
     )
 
 
-def _arrays(matrix: Csr) -> tuple[Any, Any, Any]:
-    """Return a matrix's arrays in the one set of types that the kernel is compiled for."""
-    return (
-        matrix.indptr.astype(np.uint64),
-        np.ascontiguousarray(matrix.indices, np.int32).view(np.uint32),
-        np.ascontiguousarray(matrix.data, np.float32),
-    )
-
-
 def _ordinals(scores: Floats) -> NDArray[np.int32]:
     """Return integers that sort as the scores do. Adding 0 makes -0.0 tie with 0.0."""
     return _flip_negatives(np.add(scores, 0, dtype=np.float32, order="C").view(np.int32))
@@ -141,13 +140,3 @@ def _flip_negatives(bits: NDArray[np.int32]) -> NDArray[np.int32]:
     """Turn float32 bits into ordinals, or back: negative floats' bits sort in reverse."""
     bits ^= (bits >> 31) & 0x7FFFFFFF
     return bits
-
-
-def _require_memory(height: int, k: int) -> None:
-    needed = height * k * _BYTES_PER_PLACE
-    if needed > 2**28 and needed > (free := psutil.virtual_memory().available):
-        raise Problem(
-            f"keeping the best {k:,} for each of {height:,} rows needs about "
-            f"{needed / 1e9:,.1f} GB and {free / 1e9:,.1f} GB is free; "
-            "lower neighbours, terms or the largest cutoff"
-        )

@@ -3,7 +3,7 @@
 from graphlib import TopologicalSorter
 
 from pipelines.steps.ingest import ingest_steps, interactions_step
-from pipelines.steps.lists import list_steps
+from pipelines.steps.lists import Lineup
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.sql import sql_checks, sql_steps
 from pipelines.study.study import Study
@@ -21,7 +21,7 @@ def plan(study: Study, *extra: Step) -> Plan:
         *settings_steps(study),
         *ingest_steps(study),
         *sql_steps(study),
-        *list_steps(study),
+        *Lineup(study).steps(),
         *extra,
     ]
     if study.test_source:

@@ -8,6 +8,7 @@ from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, create_table
+from recsys.hybrid import Hybrid
 
 
 def settings_steps(study: Study) -> list[Step]:
@@ -59,8 +60,11 @@ def settings_steps(study: Study) -> list[Step]:
                 {
                     "recommender": member.name,
                     "position": position,
-                    "algorithm": member.algorithm,
-                    "family": member.model.family,
+                    "algorithm": member.entry.algorithm,
+                    "family": member.entry.family,
+                    "tuned": bool(member.entry.space) and not member.variant_of,
+                    "learnt": isinstance(member.model, Hybrid) and member.model.weights is None,
+                    "members": member.model.of if isinstance(member.model, Hybrid) else None,
                     "attributes": member.attributes,
                     "variant_of": member.variant_of,
                     "settings": member.model.model_dump_json(),
@@ -70,12 +74,15 @@ def settings_steps(study: Study) -> list[Step]:
             recommender=Column("varchar", GLOSSARY["recommender"]),
             position=Column("integer", "Its place in the study file."),
             algorithm=Column("varchar", "The algorithm's name."),
-            family=Column("varchar", "collaborative, content or baseline."),
+            family=Column("varchar", "collaborative, content, hybrid, baseline or other."),
+            tuned=Column("boolean", "Whether it asks for tuning; see trials."),
+            learnt=Column("boolean", "Whether it is a hybrid that learns how to combine."),
+            members=Column("varchar[]", "For a hybrid, the recommenders that it combines."),
             attributes=Column("varchar[]", "The attributes that it reads; null if it reads none."),
             variant_of=Column(
                 "varchar", "For an ablation variant, the recommender that it varies."
             ),
-            settings=Column("varchar", "Every setting, defaults included, as JSON."),
+            settings=Column("varchar", "Every setting before tuning, as JSON."),
         ),
     ]
 

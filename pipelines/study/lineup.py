@@ -3,36 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from pydantic import SerializeAsAny, model_validator
-
-from recsys.algorithms import ALGORITHMS
-from recsys.contract import Algorithm, ContentAlgorithm
+from pipelines.study.entry import Entry, changed
+from pipelines.study.own_models import Imported, PlugIn
+from recsys.contract import ContentAlgorithm
+from recsys.hybrid import Hybrid
 from recsys.settings import Settings, quoted, require_known
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
-
-
-class Entry(Settings):
-    """One recommender as the file gives it. Keys other than these are the algorithm's own."""
-
-    algorithm: str
-    ablate: bool = False
-    model: SerializeAsAny[Algorithm]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _make_model(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or "algorithm" not in given:
-            raise ValueError(f"needs an algorithm, one of {quoted(ALGORITHMS)}")
-        require_known("algorithm", given["algorithm"], ALGORITHMS)
-        kind = ALGORITHMS[given["algorithm"]]
-        own = ["algorithm", "ablate"] if issubclass(kind, ContentAlgorithm) else ["algorithm"]
-        for key in given:
-            require_known("key", key, [*own, *kind.model_fields])
-        model = kind.model_validate({key: given[key] for key in given if key not in own})
-        return {key: given[key] for key in given if key in own} | {"model": model}
+EASE_LIMIT = 12_000  # users or items, whichever are fewer: about 3 GB, and 20 s a trial
 
 
 @dataclass(frozen=True)
@@ -40,13 +21,41 @@ class Member:
     """One recommender of the study: an entry, or an entry on a single attribute."""
 
     name: str
-    algorithm: str
-    model: Algorithm
+    entry: Entry
+    model: Settings
     variant_of: str | None = None
 
     @property
     def attributes(self) -> tuple[str, ...] | None:
         return self.model.attributes if isinstance(self.model, ContentAlgorithm) else None
+
+    @property
+    def reads_content(self) -> bool:
+        if isinstance(self.model, PlugIn):
+            return self.entry.family != "collaborative"
+        return bool(self.attributes)
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        if isinstance(self.model, PlugIn | Imported):
+            return (self.model.path,)
+        folder = Path(getattr(self.model, "model", ""))
+        return tuple(sorted(folder.rglob("*.onnx"))) if folder.is_absolute() else ()
+
+
+def default_lineup(
+    *, has_content: bool, users: int = 0, items: int = 0
+) -> dict[str, dict[str, Any]]:
+    """Return the table of a study that names no recommenders, less what the data is too big for."""
+    tuned = {"cf": "user-knn"}
+    if has_content:
+        tuned |= {"sup": "sup", "upa": "upa"}
+    tuned["rp3beta"] = "rp3beta"
+    if min(users, items) <= EASE_LIMIT:
+        tuned["ease"] = "ease"
+    lineup: dict[str, dict[str, Any]] = {"popular": {"algorithm": "popular"}}
+    lineup |= {name: {"algorithm": kind, "tune": True} for name, kind in tuned.items()}
+    return lineup | {"hybrid": {"algorithm": "hybrid", "of": list(lineup)}}
 
 
 def default_entries(*, has_content: bool) -> dict[str, Entry]:
@@ -60,6 +69,12 @@ def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Me
     names = [member.name for member in members]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise ValueError(f"recommenders: ablate also makes {quoted(repeated)}; choose another name")
+    single = [member.name for member in members if not isinstance(member.model, Hybrid)]
+    for member in members:
+        for name in member.model.of if isinstance(member.model, Hybrid) else ():
+            if name in entries and name not in single:
+                raise ValueError(f'recommenders.{member.name}: "{name}" is a hybrid itself')
+            require_known(f"member of recommenders.{member.name},", name, single)
     return members
 
 
@@ -68,24 +83,19 @@ def _members(name: str, entry: Entry, available: tuple[str, ...]) -> Iterator[Me
         raise ValueError(
             f'recommenders: "{name}" cannot be a name; use a letter, then letters, digits, - and _'
         )
-    if not isinstance(entry.model, ContentAlgorithm):
-        yield Member(name, entry.algorithm, entry.model)
+    model = entry.model
+    if not isinstance(model, ContentAlgorithm):
+        yield Member(name, entry, model)
         return
     if not available:
         raise ValueError(f"recommenders.{name}: {entry.algorithm} needs content; add [items]")
-    attributes = entry.model.attributes or available
+    attributes = model.attributes or available
     for attribute in attributes:
         require_known(f"attribute of recommenders.{name},", attribute, available)
-    yield Member(name, entry.algorithm, entry.model.model_copy(update={"attributes": attributes}))
+    for key in ("whole_values", "weights"):
+        for attribute in getattr(model, key, None) or ():
+            require_known(f"attribute in recommenders.{name}.{key},", attribute, attributes)
+    yield Member(name, entry, changed(model, {"attributes": attributes}))
     for attribute in attributes if entry.ablate else ():
-        model = entry.model.model_copy(update={"attributes": (attribute,)})
-        yield Member(f"{name}_{attribute}", entry.algorithm, model, variant_of=name)
-
-
-def default_lineup(
-    *, has_content: bool, users: int = 0, items: int = 0
-) -> dict[str, dict[str, Any]]:
-    """Return the [recommenders] table of a study that names none."""
-    content = {"sup": "sup", "upa": "upa"} if has_content else {}
-    algorithms = {"popular": "popular", "cf": "user-knn", **content}
-    return {name: {"algorithm": kind} for name, kind in algorithms.items()}
+        variant = changed(model, {"attributes": (attribute,)})
+        yield Member(f"{name}_{attribute}", entry, variant, variant_of=name)

@@ -10,7 +10,8 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, mo
 from pipelines.sources.base import InteractionSource
 from pipelines.sources.files import InteractionsFile
 from pipelines.study.data import Data
-from pipelines.study.lineup import Entry, Member, default_entries, expand
+from pipelines.study.entry import Entry
+from pipelines.study.lineup import Member, default_entries, expand
 from pipelines.study.locate import StudyFile
 from pipelines.study.options import Analysis, Refresh, Text
 from pipelines.study.protocol import Files, Given, Protocol, Time, read_protocol
@@ -50,7 +51,9 @@ class Study(Data):
         return self.interactions.model_copy(update={"path": self.protocol.test})
 
     def inputs(self) -> list[Path]:
-        return [*super().inputs(), *(self.test_source.inputs() if self.test_source else [])]
+        test = self.test_source.inputs() if self.test_source else []
+        models = [path for member in self.members for path in member.inputs]
+        return list(dict.fromkeys([*super().inputs(), *test, *models]))
 
     @model_validator(mode="after")
     def _tables_fit_together(self) -> Self:

@@ -1,7 +1,12 @@
 """The built-in recommenders, by their names in a study file."""
 
+from recsys.algorithms.ease import Ease
+from recsys.algorithms.embedding import Embedding
+from recsys.algorithms.ials import Ials
+from recsys.algorithms.item_knn import ItemKnn
 from recsys.algorithms.popular import Popular
 from recsys.algorithms.random import Random
+from recsys.algorithms.rp3beta import Rp3Beta
 from recsys.algorithms.sup import Sup
 from recsys.algorithms.upa import Upa
 from recsys.algorithms.user_knn import UserKnn
@@ -9,8 +14,13 @@ from recsys.contract import Algorithm
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
     "user-knn": UserKnn,
+    "item-knn": ItemKnn,
+    "rp3beta": Rp3Beta,
+    "ease": Ease,
+    "ials": Ials,
     "sup": Sup,
     "upa": Upa,
+    "embedding": Embedding,
     "popular": Popular,
     "random": Random,
 }

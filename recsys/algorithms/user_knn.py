@@ -1,7 +1,7 @@
 from typing import Literal
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer
+from recsys.contract import NEIGHBOURS, Algorithm, Scorer
 from recsys.matrices import Csr, Ints, one_hot, unit_rows
 from recsys.settings import Count
 from recsys.topk import Product, top_k
@@ -13,6 +13,7 @@ class UserKnn(Algorithm):
     family = "collaborative"
     neighbours: Count = 75
     votes: Literal["similarity", "count"] = "similarity"
+    search = {"neighbours": NEIGHBOURS}
 
     def fit(self, train: Csr, content: Content) -> Scorer:
         profiles = unit_rows(train)

@@ -10,7 +10,7 @@ import psutil
 from pipelines.warehouse.database import DatabaseError
 from tests.helpers import RECSYS, random_pairs
 
-PATIENCE = 240
+PATIENCE = 180
 
 
 def wait_for(condition):
@@ -49,6 +49,7 @@ def test_materialise_the_demo_in_a_browser_and_see_a_chart(tmp_path, browser):
         page.goto(f"{address}/runs")
         page.get_by_text("Success").first.wait_for()
         page.goto(f"{address}/assets/demo/accuracy")
+        page.get_by_text("[Show Markdown]").first.click()
         assert page.get_by_alt_text("accuracy").evaluate("image => image.naturalWidth") > 300
     page.close()
 

@@ -1,0 +1,51 @@
+"""Runs a model over folds, and measures its lists with the metric views' own SQL."""
+
+from collections.abc import Mapping
+
+from pipelines.steps.matrices import Purpose, lists_frame, read_content, read_folds, relation
+from pipelines.steps.rebase import rebased
+from pipelines.study.lineup import Member
+from pipelines.study.study import Study
+from pipelines.warehouse.build import Build
+from recsys.content import Content
+from recsys.contract import Algorithm, Fold
+from recsys.harness import recommend_all
+from recsys.matrices import Floats, Ints
+from recsys.topk import Ranking
+
+
+def content_for(build: Build, study: Study, member: Member) -> Content:
+    return build.load(read_content, study.text) if member.reads_content else Content()
+
+
+def rankings(
+    build: Build, study: Study, member: Member, model: Algorithm, purpose: Purpose, depth: int
+) -> dict[int, Ranking]:
+    folds, content = build.load(read_folds, purpose), content_for(build, study, member)
+    return dict(zip(folds, recommend_all(model, [*folds.values()], content, depth), strict=True))
+
+
+def primary_cutoff(build: Build) -> int:
+    return build.db.value("select k from primary_metric")
+
+
+def user_values(
+    build: Build, purpose: Purpose, folds: Mapping[int, Fold], found: Mapping[int, Ranking]
+) -> tuple[Ints, Floats]:
+    """Return the users of some folds, in order, and each one's primary metric on these lists."""
+    column = build.db.value("select if(metric = 'map', 'ap', metric) from primary_metric")
+    numbers = ", ".join(map(str, found))
+    with build.db.viewing(lists_frame(folds, found)) as frame:
+        scores = rebased(
+            build.plan,
+            "user_accuracy",
+            lists=f"select '' as recommender, * from {frame}",
+            recommenders="select '' as recommender",
+            cutoffs="select k from primary_metric",
+            held_out=f"from {relation(build, 'held_out', purpose)} where fold in ({numbers})",
+        )
+        # Rounded, as the order in which threads add must not decide between equals.
+        users, values = build.db.arrays(
+            f"select user_code, round({column}, 12) from {scores} order by user_code"
+        )
+    return users, values

@@ -1,0 +1,122 @@
+"""EASE. With P = inverse(X'X + l2 I), a user's scores are X - (X P) / diag(P)."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from recsys.content import Content
+from recsys.contract import Algorithm, Fold, Scorer
+from recsys.dense import Dense, product
+from recsys.machine import require_memory
+from recsys.matrices import Csr, Floats, Ints, row_sums
+
+_NOISE = 1e-10  # smaller scores are rounding, between items that nothing connects
+_BLOCK_CELLS = 2**23
+
+
+class Ease(Algorithm):
+    """Each item is a ridge regression on all the others (Steck, 2019)."""
+
+    family = "collaborative"
+    l2: Annotated[float, Field(ge=0.01, le=1e7)] = 250.0
+    search = {"l2": (2.5, 10.0, 25.0, 100.0, 250.0, 500.0, 1000.0, 2500.0, 10000.0)}
+
+    def fit(self, train: Csr, content: Content) -> Scorer:
+        inverse = _Inverse(train, self.l2)
+        return lambda users: inverse.scores(train[users], inverse.of_users(users), inverse.diagonal)
+
+    def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
+        """Invert once, and update for the few users whom each fold changes."""
+        whole = reduce(lambda one, other: one.maximum(other), (fold.train for fold in folds))
+        side = min(whole.shape)
+        changed = [np.flatnonzero(row_sums(whole) != row_sums(fold.train)) for fold in folds]
+        touched = [np.union1d(rows, fold.users) for rows, fold in zip(changed, folds, strict=True)]
+        # An update holds a few arrays of touched users x items.
+        if len(folds) < 3 or max(map(len, touched)) * whole.shape[1] > side**2 / 2:
+            yield from super().fit_all(folds, content)
+            return
+        inverse = _Inverse(whole, self.l2)
+        for fold, users in zip(folds, touched, strict=True):
+            yield _updated(inverse, users, whole[users], fold.train[users])
+
+
+class _Inverse:
+    """P, over the items that have users. With fewer users than items, it inverts their side.
+
+    Doubles keep a fold's update so exact that no trace of the pairs it removes reaches a score.
+    """
+
+    def __init__(self, train: Csr, l2: float) -> None:
+        from scipy import linalg
+
+        self._l2 = l2
+        self.items = np.flatnonzero(np.bincount(train.indices))
+        self._train = train[:, self.items]
+        self._by_item = self._train.T.tocsr()
+        self._on_items = len(self.items) <= train.shape[0]
+        side = min(self._train.shape)
+        require_memory(
+            side**2 * 8 * 2.5,
+            f"inverting a matrix of {side:,} x {side:,}",
+            "list the recommenders without it; rp3beta scales further",
+        )
+        sides = self._by_item, self._train
+        gram = product(*sides) if self._on_items else product(*reversed(sides))
+        gram[np.diag_indices(side)] += l2
+        # The matrix is symmetric, and its transpose is in the order that LAPACK works on in place.
+        self._matrix = linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
+        self._matrix = np.ascontiguousarray(self._matrix)
+        self.diagonal = self._matrix.diagonal() if self._on_items else self._diagonal_by_users()
+
+    def of_users(self, users: Ints) -> Dense:
+        """Return these users' rows of X, times P."""
+        if self._on_items:
+            return product(self._train[users], self._matrix)
+        return product(self._by_item, self._matrix[users].T).T
+
+    def times(self, rows: Csr) -> Dense:
+        if self._on_items:
+            return product(rows, self._matrix)
+        weights = product(rows @ self._by_item, self._matrix)
+        return (rows - product(self._by_item, weights.T).T) / self._l2
+
+    def scores(self, rows: Csr, times_p: Dense, diagonal: Dense) -> Floats:
+        times_p /= -diagonal
+        times_p[rows[:, self.items].nonzero()] += 1
+        found = times_p.astype(np.float32)
+        found[np.abs(found) < _NOISE] = -np.inf
+        if len(self.items) == rows.shape[1]:
+            return found
+        scores = np.full(rows.shape, -np.inf, np.float32)
+        scores[:, self.items] = found
+        return scores
+
+    def _diagonal_by_users(self) -> Dense:
+        explained = np.zeros(len(self.items))
+        height = max(1, _BLOCK_CELLS // len(self._matrix))
+        for start in range(0, len(explained), height):
+            block = self._by_item[start : start + height]
+            explained[start : start + height] = (block * product(block, self._matrix)).sum(axis=1)
+        return (1 - explained) / self._l2
+
+
+def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
+    """Take some users' rows out of P and put others in, by the Woodbury identity, twice."""
+    old, new = before[:, inverse.items], after[:, inverse.items]
+    old_p = inverse.of_users(users)
+    new_p = old_p - inverse.times(old - new)
+    removed = _inverse_root(np.eye(len(users)) - product(old, old_p.T)) @ old_p
+    new_p += product(new, removed.T) @ removed
+    root = _inverse_root(np.eye(len(users)) + product(new, new_p.T))
+    added = root @ new_p
+    squares = np.einsum("ij,ij->j", removed, removed) - np.einsum("ij,ij->j", added, added)
+    scores = inverse.scores(after, root.T @ added, inverse.diagonal + squares)
+    return lambda asked: scores[np.searchsorted(users, asked)]
+
+
+def _inverse_root(matrix: Dense) -> Dense:
+    """Return R such that R'R is the inverse of a positive definite matrix."""
+    return np.linalg.inv(np.linalg.cholesky(matrix))

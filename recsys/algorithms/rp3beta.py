@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from recsys.content import Content
+from recsys.contract import NEIGHBOURS, Algorithm, Scorer
+from recsys.matrices import Csr, inverse_power, row_sums, scaled
+from recsys.settings import Count
+from recsys.topk import Product, nearest
+
+Power = Annotated[float, Field(ge=0, le=3)]  # higher powers underflow 32-bit floats
+
+
+class Rp3Beta(Algorithm):
+    """A random walk from item to user to item that discounts popular ends (Paudel et al., 2016)."""
+
+    family = "collaborative"
+    neighbours: Count = 100
+    alpha: Power = 1.0
+    beta: Power = 0.4
+    search = {
+        "beta": (0.0, 0.2, 0.4, 0.6, 0.8, 1.0),
+        "alpha": (0.0, 0.5, 1.0, 1.5, 2.0),
+        "neighbours": NEIGHBOURS,
+    }
+
+    def fit(self, train: Csr, content: Content) -> Scorer:
+        by_item = train.T.tocsr()
+        steps = scaled(
+            train,
+            rows=inverse_power(row_sums(train), self.alpha),
+            columns=inverse_power(row_sums(by_item), self.beta),
+        )
+        walks = nearest(Product(by_item, steps), self.neighbours)
+        arrivals = scaled(walks, rows=inverse_power(row_sums(walks))).T.tocsr()
+        weights = nearest(Product.of(arrivals), self.neighbours).T.tocsr()
+        return lambda users: Product(train[users], weights)

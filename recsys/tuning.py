@@ -1,0 +1,67 @@
+"""A small search for settings, with the same budget for every recommender."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+BUDGET = 12
+MIN_USERS = 30  # with fewer to learn from, a search would fit noise
+
+
+@dataclass(frozen=True)
+class Trial:
+    settings: dict[str, Any]
+    value: float
+
+
+def search(
+    start: Mapping[str, Any],
+    space: Mapping[str, Sequence[Any]],
+    measure: Callable[[dict[str, Any]], float],
+) -> list[Trial]:
+    """Climb from `start`, one setting at a time, and return the trials in the order made.
+
+    A number moves along its values for as long as that helps. Other settings try every value.
+    """
+    trials = [Trial(dict(start), measure(dict(start)))]
+
+    def improves(name: str, value: Any) -> bool:
+        settings = best(trials).settings | {name: value}
+        if len(trials) == BUDGET or any(trial.settings == settings for trial in trials):
+            return False
+        trials.append(Trial(settings, measure(settings)))
+        return best(trials) is trials[-1]
+
+    made = 0
+    while made < len(trials):
+        made = len(trials)
+        for name, values in space.items():
+            if not _is_numeric(values):
+                for value in values:
+                    improves(name, value)
+                continue
+            here = best(trials).settings[name]
+            above, below = (it for it in values if it > here), (it for it in values if it < here)
+            for path in (sorted(above), sorted(below, reverse=True)):
+                all(improves(name, value) for value in path)
+                if best(trials).settings[name] != here:
+                    break
+    return trials
+
+
+def best(trials: Sequence[Trial]) -> Trial:
+    """The earliest wins a tie, so defaults stay unless something beats them."""
+    return max(trials, key=lambda trial: trial.value)
+
+
+def at_edge(settings: Mapping[str, Any], space: Mapping[str, Sequence[Any]]) -> list[str]:
+    """Return the numeric settings that a wider range might improve. Zero is a natural end."""
+    return [
+        name
+        for name, values in space.items()
+        if _is_numeric(values) and settings[name] and settings[name] in (min(values), max(values))
+    ]
+
+
+def _is_numeric(values: Sequence[Any]) -> bool:
+    return all(type(value) in (int, float) for value in values)

@@ -1,0 +1,9 @@
+-- The validation fold has the 30 users that tuning and learnt hybrids need.
+-- @warning on validation_held_out
+select
+    format(
+        'the validation fold has only {} users, too few to tune on: defaults were kept, '
+        || 'and hybrids weigh their members equally', count(distinct user_code)
+    ) as problem
+from validation_held_out
+having count(distinct user_code) < 30
