@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from pipelines.report.headline import headline
 from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
 from pipelines.study.study import Study
@@ -13,10 +14,11 @@ from pipelines.warehouse.build import Build, private_database
 from pipelines.warehouse.database import Database, explained_faults
 from pipelines.warehouse.fingerprint import code_fingerprint, digest
 from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, StudyFolder
-from pipelines.warehouse.inputs import Input
+from pipelines.warehouse.inputs import Input, Inputs
 from pipelines.warehouse.provenance import Provenance
 from pipelines.warehouse.publish import write_results
 from pipelines.warehouse.shrink import input_sizes, refuse_shrunken
+from pipelines.warehouse.step import Plan
 from pipelines.watcher import Watcher
 
 
@@ -27,19 +29,29 @@ class Run:
         self.study, self.folder = study, folder
         self._db, self._watcher = db, watcher
         self.failures: list[BaseException] = []  # as raised, before Dagster wraps them
-        self._inputs = {path: Input.of(path) for path in study.inputs()}
+        self._inputs = Inputs()
         self._settings = study.model_dump_json(exclude={"refresh"})
-        hashes = [found.sha256 for found in self._inputs.values()]
-        self._fingerprint = digest(code_fingerprint(), self._settings, hashes)
+
+    @cached_property
+    def files(self) -> list[Input]:
+        return [self._inputs[path] for path in self.study.inputs()]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(code_fingerprint(), self._settings, [file.sha256 for file in self.files])
 
     @cached_property
     def build(self) -> Build:
-        return Build(self._db, plan(self.study), self._inputs, self.folder.home, self._watcher)
+        return self.build_of(plan(self.study))
+
+    def build_of(self, steps: Plan) -> Build:
+        """A run has one build: the study's own, or one with further steps for an export."""
+        return Build(self._db, steps, self._inputs, self.folder.home, self._watcher)
 
     def current(self) -> Publication | None:
         """Return the newest publication, if this run could only make the same again."""
-        newest = self.folder.newest()
-        return newest if newest and newest.manifest["fingerprint"] == self._fingerprint else None
+        newest, fingerprint = self.folder.newest(), self.fingerprint
+        return newest if newest and newest.manifest["fingerprint"] == fingerprint else None
 
     def publish(self, *, accept_shrink: bool = False) -> Publication:
         """Publish the results and their report together, unless they are current already."""
@@ -49,7 +61,7 @@ class Run:
         return publication
 
     def _publish_anew(self, accept_shrink: bool) -> Publication:
-        from pipelines.report import headline, page  # matplotlib is slow to import
+        from pipelines.report.page import page  # matplotlib is slow to import
 
         previous, sizes = self.folder.newest(), input_sizes(self.build)
         if not accept_shrink:
@@ -60,9 +72,9 @@ class Run:
             publication=self.folder.next_number(),
             note=self.study.note,
             settings=self._settings,
-            inputs=list(self._inputs.values()),
+            inputs=self.files,
         )
-        manifest = {"fingerprint": self._fingerprint, "sizes": sizes}
+        manifest = {"fingerprint": self.fingerprint, "sizes": sizes}
         with self.folder.publishing() as staging:
             write_results(self.build, provenance, staging, previous.path if previous else None)
             with Database(staging / RESULTS, read_only=True) as results:

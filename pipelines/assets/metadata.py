@@ -40,17 +40,22 @@ def check_results(build: Build, name: str) -> list[dg.AssetCheckResult]:
 
 def step_metadata(build: Build, name: str) -> dict[str, Any]:
     from pipelines.report.drawing import data_uri  # matplotlib is slow to import
-    from pipelines.report.figures import CHARTS
+    from pipelines.report.figures import FIGURES, available
 
     step, db = build.plan.steps[name], build.db
     found: dict[str, Any] = {"rebuilt": not build.ensure(name).reused}
     if step.kind == "macro":
         return found
-    if name in CHARTS:
-        for needed in ("primary_metric", "accuracy"):  # they decide what is drawn
-            build.ensure(needed)
-        found["chart"] = dg.MetadataValue.md(f"![{name}]({data_uri(CHARTS[name], db, 'png')})")
+    if name in FIGURES:
+        for needed in ("leading_pairs", "crossing" if name == "curve" else "leaderboard"):
+            build.ensure(needed)  # they decide what is drawn
+        if chart := available(db, name):
+            found["chart"] = dg.MetadataValue.md(f"![{name}]({data_uri(chart, db, 'png')})")
+    if name in _PLOTTED:
         found |= _numbers(db, name)
+    if name == "verdict":
+        answer, reasons = db.rows("select answer, reasons from verdict")[0]
+        found |= {"answer": answer, "reasons": " ".join(reasons)}
     columns = [
         dg.TableColumn(column, kind, markdown(step.columns.get(column, "")))
         for column, kind in db.columns(name).items()
@@ -58,7 +63,7 @@ def step_metadata(build: Build, name: str) -> dict[str, Any]:
     return found | {
         "dagster/row_count": db.value(f"select count(*) from {name}"),
         "dagster/column_schema": dg.TableSchema(columns),
-        "preview": _table(db, name, _METRIC_ROWS if name in CHARTS else _PREVIEW_ROWS),
+        "preview": _table(db, name, _METRIC_ROWS if name in FIGURES else _PREVIEW_ROWS),
     }
 
 

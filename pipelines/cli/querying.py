@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from pipelines.warehouse.database import Database, DatabaseError
-from pipelines.warehouse.spreadsheet import write_csv
+from pipelines.warehouse.spreadsheet import stream_csv
 from recsys.errors import Problem
 
 _SHOWN_ROWS = 1000
@@ -27,7 +27,7 @@ def answer(db: Database, query: str, layout: str, verbatim: bool) -> None:
         if rows is None:  # a statement such as COPY
             return
         if layout == "csv":
-            write_csv(rows, sys.stdout, verbatim=verbatim)
+            stream_csv(rows, sys.stdout.buffer, verbatim=verbatim)
         else:
             rows.show(max_rows=_SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10**6)
     except DatabaseError as error:

@@ -41,6 +41,7 @@ _STYLE: Any = {
     "ytick.color": "#59636e",
     "axes.labelcolor": "#59636e",
     "legend.frameon": False,
+    "date.converter": "concise",
     "lines.markersize": 4,
 }
 
@@ -53,11 +54,13 @@ class Line:
     y: Sequence[float]
 
 
-def image(chart: Chart, db: Database, kind: str = "svg") -> bytes:
+def image(chart: Chart, db: Database, kind: str = "svg", footnote: str | None = None) -> bytes:
     """Draw a chart narrow enough for a phone."""
     with mpl.rc_context(_STYLE):
         figure, file = Figure(figsize=(4.6, 3.2)), BytesIO()
         chart(db, figure.subplots())
+        if footnote:
+            figure.text(0.9, -0.06, footnote, ha="right", size="small")
         metadata = {"Date": None} if kind == "svg" else None
         figure.savefig(file, format=kind, dpi=130, bbox_inches="tight", metadata=metadata)
     return file.getvalue()
@@ -87,7 +90,7 @@ def draw_lines(axes: Axes, lines: Sequence[Line]) -> None:
     for above, line in zip(range(len(ranked) - 1, -1, -1), ranked, strict=True):
         height = min(max(line.y[-1] / axes.get_ylim()[1], height + gap), 1 - above * gap)
         axes.annotate(
-            short(line.label),
+            short(line.label, 27),
             (line.x[-1], line.y[-1]),
             (1.03, height),
             textcoords="axes fraction",

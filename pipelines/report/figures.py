@@ -1,94 +1,160 @@
-"""The paper's charts: a measure by K."""
+"""The charts of the report, the Dagster UI and `recsys export`."""
+
+from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from pipelines.report.drawing import COLOURS, INK, Chart, Line, draw_lines, short
+from pipelines.report.labels import measure
 from pipelines.warehouse.database import Database
 
-_LINES, _PAIRS = 8, 6  # more would not be legible; the tables hold them all
-# The named recommenders, each family's best first.
-_RANKED = """
-    select recommender, family,
-        row_number() over (order by baseline, nth, map desc, position) as place
-    from (
-        select *, family = 'baseline' and algorithm != 'popular' as baseline,
-            rank() over (partition by family order by map desc, position) as nth
-        from accuracy join recommenders using (recommender) semi join primary_metric using (k)
-        where variant_of is null
+_K_LABEL = "List length, K"
+# More lines would not be legible, so each family's best come first. The tables hold them all.
+_DRAWN = """(
+    select recommender, family, place from leaderboard
+    order by row_number() over (partition by family order by place), place
+    limit 8
+)"""
+
+
+def _lines(db: Database, relation: str, x: str, y: str, order: str = "") -> list[Line]:
+    order = order or x
+    rows = db.rows(
+        f"select recommender, family, list({x} order by {order}), list({y} order by {order}) "
+        f"from {relation} join {_DRAWN} using (recommender) "
+        "group by recommender, family, place order by place"
     )
-"""
-PAIRS = f"""
-    with ranked as ({_RANKED})
-    select one.recommender as a, other.recommender as b, one.family, other.family
-    from ranked as one join ranked as other on one.place < other.place
-    order by
-        list_has_any([one.family, other.family], ['baseline', 'hybrid']), other.place, one.place
-    limit {_PAIRS}
-"""
+    return [Line(name, COLOURS[family], xs, ys) for name, family, xs, ys in rows]
 
 
 def _by_k(view: str, column: str, label: str) -> Chart:
     def chart(db: Database, axes: Axes) -> None:
-        rows = db.rows(
-            f"select recommender, family, list(k order by k), list({column} order by k) "
-            f"from {view} join ({_RANKED}) using (recommender) "
-            f"group by recommender, family, place order by place limit {_LINES}"
-        )
-        draw_lines(axes, [Line(name, COLOURS[family], x, y) for name, family, x, y in rows])
-        axes.set(xlabel="List length, K", ylabel=label)
+        draw_lines(axes, _lines(db, view, "k", column))
+        axes.set(xlabel=_K_LABEL, ylabel=label)
 
     return chart
+
+
+def leaderboard(db: Database, axes: Axes) -> None:
+    rows = db.rows("select recommender, family, value, low, high from leaderboard order by place")
+    names, families, values, lows, highs = zip(*rows, strict=True)
+    places = range(len(rows))
+    axes.figure.set_size_inches(4.4, 0.6 + 0.34 * len(rows) ** 0.93)  # type: ignore[union-attr]
+    axes.barh(places, values, 0.66, color=[COLOURS[family] for family in families])
+    axes.hlines(places, lows, highs, INK, linewidth=1)
+    for place, value, high in zip(places, values, highs, strict=True):
+        axes.annotate(f"{value:.4f}", (high or value, place), (5, -3), textcoords="offset points")
+    axes.set_yticks(places, [short(name) for name in names], color=INK)
+    axes.tick_params(axis="y", length=0)
+    axes.set(xlabel=f"{measure(db)}, with its 95% interval", ylim=(len(rows) - 0.4, -0.6))
+    axes.set_xlim(
+        0, 1.18 * max(high or value for high, value in zip(highs, values, strict=True)) or 1
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(5))
 
 
 def jaccard_by_k(db: Database, axes: Axes) -> None:
-    query = "select list(k order by k), list(jaccard order by k) from jaccard where a = ? and b = ?"
+    rows = db.rows(
+        "select a, b, family_a, family_b, list(k order by k), list(jaccard order by k) "
+        "from jaccard join leading_pairs using (a, b) where nth <= 5 "
+        "group by a, b, family_a, family_b, nth order by nth"
+    )
     lines = [
-        Line(f"{a} x {b}", COLOURS[one] if one == other else INK, *db.rows(query, a, b)[0])
-        for a, b, one, other in db.rows(PAIRS)
+        Line(f"{short(a, 12)} x {short(b, 12)}", COLOURS[one] if one == other else INK, x, y)
+        for a, b, one, other, x, y in rows
     ]
     draw_lines(axes, lines)
-    axes.set(xlabel="List length, K", ylabel="Jaccard")
+    axes.set(xlabel=_K_LABEL, ylabel="Jaccard")
 
 
-def hits_by_k(a: str, b: str, family_a: str, family_b: str) -> Chart:
-    """Return the chart of a pair's exclusive and shared hits."""
+def hits_by_k(nth: int) -> Chart:
+    """Return the chart of exclusive and shared hits for one of the leading pairs."""
 
     def chart(db: Database, axes: Axes) -> None:
-        rows = db.rows(
-            "select k::varchar, only_a, shared, only_b from intersection "
-            "where a = ? and b = ? order by intersection.k",
-            a,
-            b,
+        rows = db.records(
+            "from intersection join leading_pairs using (a, b) where nth = ? order by k", nth
         )
-        cutoffs, *parts = zip(*rows, strict=True)
-        looks = [
-            (f"only {short(a)}", COLOURS[family_a]),
-            ("both", "#c9cdd2"),
-            (f"only {short(b)}", COLOURS[family_b] + ("80" if family_a == family_b else "")),
-        ]
-        bottom = [0] * len(cutoffs)
-        for (label, colour), hits in zip(looks, parts, strict=True):
-            axes.bar(cutoffs, hits, 0.65, bottom, label=label, color=colour)
+
+        pair, bottom = rows[0], [0] * len(rows)
+        paler = "80" if pair["family_a"] == pair["family_b"] else ""
+        for part, label, colour in [
+            ("only_a", f"only {short(pair['a'], 14)}", COLOURS[pair["family_a"]]),
+            ("shared", "both", "#c9cdd2"),
+            ("only_b", f"only {short(pair['b'], 14)}", COLOURS[pair["family_b"]] + paler),
+        ]:
+            hits = [row[part] for row in rows]
+            axes.bar([str(row["k"]) for row in rows], hits, 0.65, bottom, label=label, color=colour)
             bottom = [below + count for below, count in zip(bottom, hits, strict=True)]
-        axes.set(xlabel="List length, K", ylabel="Hits")
-        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.set(xlabel=_K_LABEL, ylabel="Hits")
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.grid(axis="y")
-        axes.legend(
-            loc="lower left", bbox_to_anchor=(0, 1), ncols=3, columnspacing=1, handlelength=1
-        )
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, handlelength=1)
 
     return chart
 
 
-def leading_hits(db: Database, axes: Axes) -> None:
-    for pair in db.rows(PAIRS)[:1]:
-        hits_by_k(*pair)(db, axes)
+def by_history(db: Database, axes: Axes) -> None:
+    group = "if(shortest = longest, shortest::varchar, format('{}-{}', shortest, longest))"
+    draw_lines(axes, _lines(db, "by_history", group, "value", "shortest"))
+    axes.set(xlabel="Items in the user's history", ylabel=measure(db))
 
 
-CHARTS: dict[str, Chart] = {
-    "accuracy": _by_k("accuracy", "map", "MAP"),
-    "coverage": _by_k("coverage", "ccov", "Catalogue coverage, CCOV"),
-    "jaccard": jaccard_by_k,
-    "intersection": leading_hits,
+def by_item_band(db: Database, axes: Axes) -> None:
+    order = "list_position(['cold', 'tail', 'head'], band)"
+    draw_lines(axes, _lines(db, "by_item_band", "band", "recall", order))
+    axes.set(xlabel="The hidden item's popularity", ylabel="Share found")
+
+
+def curve(db: Database, axes: Axes) -> None:
+    rows = db.records("from curve order by share")
+
+    def column(name: str) -> list[Any]:
+        return [row[name] for row in rows]
+
+    density = column("users_per_item")
+    low, high = (
+        [row["content_value"] + (row[end] or 0) for row in rows] for end in ("low", "high")
+    )
+    axes.fill_between(density, low, high, color=COLOURS["collaborative"], alpha=0.15, linewidth=0)
+    axes.set(xscale="log", xlabel="Users per item", ylabel=measure(db))
+    families = ("collaborative", "content")
+    draw_lines(
+        axes, [Line(rows[0][it], COLOURS[it], density, column(f"{it}_value")) for it in families]
+    )
+    for crossing in db.values("from crossing"):
+        axes.axvline(crossing, color=INK, linewidth=0.8, linestyle=":")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def trend(db: Database, axes: Axes) -> None:
+    metric = db.value("select metric from primary_metric")
+    draw_lines(
+        axes, _lines(db, "history semi join primary_metric using (k)", "published_at", metric)
+    )
+    axes.set(xlabel="Published, UTC", ylabel=measure(db))
+
+
+# Each chart's name, the chart, and a query that has rows if there is something to draw.
+FIGURES: dict[str, tuple[Chart, str]] = {
+    "leaderboard": (leaderboard, "from leaderboard"),
+    "accuracy": (_by_k("accuracy", "map", "MAP"), "from cutoffs"),
+    "coverage": (_by_k("coverage", "ccov", "Catalogue coverage, CCOV"), "from cutoffs"),
+    "jaccard": (jaccard_by_k, "from leading_pairs"),
+    "intersection": (hits_by_k(1), "from leading_pairs"),
+    "intersection_2": (hits_by_k(2), "from leading_pairs where nth = 2"),
+    "intersection_3": (hits_by_k(3), "from leading_pairs where nth = 3"),
+    "by_history": (by_history, "from by_history group by recommender having count(*) > 1"),
+    "by_item_band": (by_item_band, "from by_item_band group by recommender having count(*) > 1"),
+    "curve": (curve, "from curve where share < 1"),
+    "trend": (trend, "from history having count(distinct publication) > 1"),
 }
-"""The chart of each metric view."""
+
+
+def available(db: Database, name: str) -> Chart | None:
+    """Return a chart, if these results have something for it to show."""
+    chart, rows = FIGURES[name]
+    return chart if db.rows(f"select 1 {rows} limit 1") else None

@@ -1,58 +1,78 @@
 """The few lines that `recsys run` prints."""
 
-from collections.abc import Sequence
+import textwrap
 
+from pipelines.report.grid import Grid, Table
+from pipelines.report.labels import protocol
+from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import Database
 
-_PAIRS_SHOWN = 6
+_WIDTH = 100
+_PAIRS = Table(
+    "",
+    "",
+    """
+    select a as "A", b as "B", jaccard as "Jaccard@{k}", only_a as "Hits: only A", shared as "Both",
+        only_b as "Only B"
+    from leading_pairs join complementarity using (a, b) join list_overlap using (a, b)
+    where nth <= 3
+    order by nth
+    """,
+)
 
 
 def headline(db: Database) -> str:
-    k = db.value("select min(k) from cutoffs")
     study, note = db.rows("select study, note from about")[0]
     users, items, activities = db.rows("select users, items, activities from dataset_stats")[0]
-    tested = db.value("select count(distinct user_code) from test_users")
-    figures = db.rows(
-        """
-        select recommender, map, ndcg, hit_rate, ucov, ccov
-        from accuracy join coverage using (recommender, k) join recommenders using (recommender)
-        where k = ? and variant_of is null
-        order by map desc, position
-        """,
-        k,
+    answer, reasons = db.rows("select answer, reasons from verdict")[0]
+    tuned = db.values(
+        "select entry from trials join lineup using (recommender) where best order by position"
     )
-    pairs = db.rows(
-        """
-        select a || ' x ' || b, jaccard, only_a, shared, only_b
-        from jaccard join intersection using (a, b, k)
-        join recommenders as one on a = one.recommender
-        join recommenders as other on b = other.recommender
-        where k = ? and one.position < other.position
-        order by other.position, one.position
-        limit ?
-        """,
-        k,
-        _PAIRS_SHOWN,
-    )
-    counts = f"{users:,} users, {items:,} items, {activities:,} activities, {tested:,} test users"
+    counts = f"{study}: {users:,} users, {items:,} items, {activities:,} activities"
     paragraphs = [
-        "\n".join(filter(None, [f"{study}: {counts}", note])),
-        _table([f"At K = {k}", "MAP", "nDCG", "hit rate", "UCOV", "CCOV"], figures),
-        _table(["A x B", "Jaccard", "hits: only A", "shared", "only B"], pairs) if pairs else "",
-        *(f"Warning: {warning}." for warning in db.values("select warning from warnings")),
+        _wrapped(counts, protocol(db), note),
+        _wrapped(*_funnel(db)),
+        _plain(TABLES["leaderboard"].grid(db)),
+        _plain(_PAIRS.grid(db)),
+        "\n".join(["To skip the search next time, put these under [recommenders]:", *tuned])
+        if tuned
+        else "",
+        _wrapped(*(f"Warning: {it}." for it in db.values("select warning from warnings"))),
+        _wrapped(answer, *(f"- {reason}" for reason in reasons)),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:,.4f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
+def _funnel(db: Database) -> list[str]:
+    return db.values(
+        """
+        select format('{:,} {} {}', max(remaining), unit, arg_min(stage, step))
+            || coalesce(
+                ', less ' || string_agg(format('{:,} ({})', dropped, stage), ', ' order by step)
+                filter (dropped > 0) || format(', leave {:,}', min(remaining)),
+                ''
+            )
+        from funnel
+        group by unit
+        having min(remaining) < max(remaining) or unit = 'rows'
+        order by min(step)
+        """
+    )
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    lines = [header, *([cell(value) for value in row] for row in rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+def _wrapped(*lines: str | None) -> str:
+    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in lines if line)
+
+
+def _plain(grid: Grid) -> str:
+    if not grid.rows:
+        return ""
+    lines = [grid.header, *([cell.text for cell in row] for row in grid.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, values, widths)]) for name, *values in lines
+        "  ".join(
+            text.rjust(width) if numeric else text.ljust(width)
+            for text, width, numeric in zip(line, widths, grid.numeric, strict=True)
+        )
+        for line in lines
     )

@@ -1,39 +1,87 @@
 """report.html: one file that opens offline."""
 
-from itertools import groupby
+import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pipelines.report.drawing import data_uri
-from pipelines.report.figures import CHARTS, PAIRS, hits_by_k
-from pipelines.report.headline import cell
-from pipelines.warehouse.database import Database
+from pipelines.report import labels
+from pipelines.report.drawing import COLOURS, data_uri
+from pipelines.report.figures import FIGURES, available
+from pipelines.report.tables import TABLES
+from pipelines.warehouse.database import Database, identifier
+
+_TITLES = ("title", "name", "description")
 
 
 def page(db: Database) -> str:
-    figures = db.records(
-        "from accuracy join coverage using (recommender, k) join recommenders using (recommender) "
-        "order by position, k"
-    )
-    named = [row for row in figures if row["variant_of"] is None]
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters.update(cell=cell, data_uri=lambda chart: data_uri(chart, db))
+    about = db.records("from about")[0]
+    settings = json.loads(about["settings"])
     return environment.get_template("page.html").render(
-        about=db.records("from about")[0],
+        about=about,
+        verdict=db.records("from verdict")[0],
+        protocol=labels.protocol(db),
         warnings=db.values("select warning from warnings"),
-        stats=db.records("from dataset_stats")[0],
-        cutoffs=db.values("select k from cutoffs order by k"),
-        named=_by_recommender(named),
-        content=_by_recommender([row for row in figures if row["attributes"]]),
-        map_chart=CHARTS["accuracy"],
-        jaccard_chart=CHARTS["jaccard"],
-        hit_charts=[hits_by_k(*pair) for pair in db.rows(PAIRS)],
+        families=dict(db.rows("select recommender, family from lineup")),
+        colours=COLOURS,
+        tables={name: table.grid(db) for name, table in TABLES.items()},
+        figures={name: data_uri(chart, db) for name in FIGURES if (chart := available(db, name))},
+        crossing=db.values("from crossing"),
+        curve=db.records("from curve"),
+        examples=_examples(db),
+        show_user_ids=settings["analysis"]["show_user_ids"],
+        tuned=db.value("select count(*) from trials"),
+        settings=list(_flattened(settings | {"recommenders": None})),
+        recommenders=[
+            (name, algorithm, list(_flattened(json.loads(own) | json.loads(won or "{}"))))
+            for name, algorithm, own, won in db.rows(
+                "select recommender, algorithm, recommenders.settings, won.settings "
+                "from recommenders left join (from trials where best) as won using (recommender) "
+                "where variant_of is null order by position"
+            )
+        ],
     )
 
 
-def _by_recommender(rows: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    return [list(own) for _, own in groupby(rows, key=lambda row: row["recommender"])]
+def _examples(db: Database) -> list[dict[str, Any]]:
+    """Return each example user's history, and the lists of each family's best, by title."""
+    attributes = [name for name in db.columns("items") if name != "item_id"]
+    titles = [name for word in _TITLES for name in attributes if word in name.lower()]
+    title = identifier([*titles, *attributes, "item_id"][0])
+    shown = db.values(
+        "select recommender from leaderboard where family != 'baseline' "
+        "order by row_number() over (partition by family order by place), place limit 3"
+    )
+    examples: dict[int, dict[str, Any]] = {}
+    for row in db.records(
+        f"select examples.*, left(coalesce(items.{title}::varchar, item_id), 80) as title "
+        "from examples join items using (item_id) order by example, examples.rank"
+    ):
+        lists: dict[str | None, list[Any]] = {name: [] for name in [None, *shown]}
+        example = examples.setdefault(row["example"], row | {"lists": lists})
+        example["lists"].get(row["recommender"], []).append(row)
+    return list(examples.values())
+
+
+def _flattened(settings: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each setting that has a value. Paths lose their folders: the page gets forwarded."""
+    if isinstance(settings, dict):
+        for key, value in settings.items():
+            yield from _flattened(value, f"{name}.{key}".lstrip("."))
+    elif isinstance(settings, list) and any(isinstance(it, dict) for it in settings):
+        yield from _flattened(dict(enumerate(settings, start=1)), name)
+    elif isinstance(settings, list):
+        yield name, ", ".join(map(str, settings))
+    elif isinstance(settings, str):
+        yield name, Path(settings).name if Path(settings).is_absolute() else settings
+    elif settings is not None:
+        yield name, json.dumps(settings)

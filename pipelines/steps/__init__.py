@@ -1,34 +1,37 @@
 """The steps of a study. They depend on the study file alone, never on the data."""
 
+from collections.abc import Collection
 from graphlib import TopologicalSorter
 
+from pipelines.steps.curve import curve_step
 from pipelines.steps.ingest import ingest_steps, interactions_step
 from pipelines.steps.lists import Lineup
 from pipelines.steps.settings import settings_steps
+from pipelines.steps.significance import significance_step
 from pipelines.steps.sql import sql_checks, sql_steps
 from pipelines.study.study import Study
-from pipelines.warehouse.step import Plan, Step
+from pipelines.warehouse.step import Plan
 
-_ON_DEMAND = (
-    "validation",
-    "live",
-    "samples",
-)  # layers built only for the steps that read them
+_ON_DEMAND = ("validation", "live")  # layers built only for the steps that read them
 
 
-def plan(study: Study, *extra: Step) -> Plan:
+def plan(study: Study, wanted: Collection[str] = (), live_depth: int = 10) -> Plan:
+    """Return the study's steps, and any `wanted` from the layers that are built on demand."""
+    lineup = Lineup(study, live_depth)
     found = [
         *settings_steps(study),
         *ingest_steps(study),
         *sql_steps(study),
-        *Lineup(study).steps(),
-        *extra,
+        *lineup.steps(),
+        significance_step(),
+        curve_step(study, lineup),
     ]
     if study.test_source:
         found.append(interactions_step("raw_test", "The test file", study.test_source))
     steps = {step.name: step for step in found}
     needed: dict[str, tuple[str, ...]] = {}
     waiting = [step.name for step in reversed(steps.values()) if step.layer not in _ON_DEMAND]
+    waiting += wanted
     while waiting:
         if (name := waiting.pop()) not in needed:
             needed[name] = steps[name].deps

@@ -8,7 +8,7 @@ from itertools import count
 
 from pipelines.steps.hybrid import hybrid_rankings
 from pipelines.steps.imported import imported_rankings
-from pipelines.steps.matrices import Purpose, fold_deps, lists_frame, read_folds
+from pipelines.steps.matrices import SUBSTITUTES, Purpose, fold_deps, lists_frame, read_folds
 from pipelines.steps.models import rankings
 from pipelines.steps.sql import GLOSSARY
 from pipelines.steps.tuning import TRIAL_COLUMNS, tune, tuned_model
@@ -27,10 +27,11 @@ from recsys.topk import Ranking
 class Lineup:
     """Each recommender has private tables: its lists for each purpose, and its tuning's trials."""
 
-    def __init__(self, study: Study, depth: int | None = None) -> None:
-        self._study = study
-        self._depth = depth or max(study.protocol.cutoffs)
-        self._members = {member.name: member for member in study.members}
+    def __init__(self, study: Study, live_depth: int = 10) -> None:
+        self._study, self._live_depth = study, live_depth
+        # Two lists together are compared with one of twice the length.
+        self._depth = max(*study.protocol.cutoffs, 2 * study.protocol.primary_metric[1])
+        self._members = {member.name: member for member in study.lineup}
         self._slugs: dict[str, str] = {}
         for name in self._members:
             self._slugs[name] = next(it for it in _slugs(name) if it not in self._slugs.values())
@@ -39,8 +40,7 @@ class Lineup:
         tuned = [it for it in self._members.values() if it.entry.space and not it.variant_of]
         return [
             *map(self._trials_step, tuned),
-            *(self.lists_step(name, "validation") for name in self._members),
-            *(self.lists_step(name, "test") for name in self._members),
+            *(self._lists_step(name, purpose) for purpose in SUBSTITUTES for name in self._members),
             self._all_lists(),
             self._all_trials(tuned),
         ]
@@ -56,10 +56,10 @@ class Lineup:
             else None
         )
 
-    def lists_step(self, name: str, purpose: Purpose) -> Step:
+    def _lists_step(self, name: str, purpose: Purpose) -> Step:
         member, table = self._members[name], self.lists_table(name, purpose)
         in_hybrid = any(name in getattr(other.model, "of", ()) for other in self._members.values())
-        depth = max(self._depth, DEPTH) if in_hybrid else self._depth
+        depth = max(self._live_depth if purpose == "live" else self._depth, DEPTH * in_hybrid)
 
         def make(build: Build) -> None:
             with blamed(name):
@@ -151,7 +151,7 @@ def blamed(recommender: str) -> Iterator[None]:
 
 def _slugs(recommender: str) -> Iterator[str]:
     """Yield names that both SQL and Dagster take unquoted."""
-    plain = re.sub(r"[^a-z0-9]", "_", recommender.lower())
+    plain = re.sub(r"[^a-z0-9]", "_", recommender.lower()).strip("_")
     yield plain
     yield from (f"{plain}_{number}" for number in count(2))
 

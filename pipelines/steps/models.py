@@ -40,7 +40,7 @@ def user_values(
             build.plan,
             "user_accuracy",
             lists=f"select '' as recommender, * from {frame}",
-            recommenders="select '' as recommender",
+            lineup="select '' as recommender",
             cutoffs="select k from primary_metric",
             held_out=f"from {relation(build, 'held_out', purpose)} where fold in ({numbers})",
         )

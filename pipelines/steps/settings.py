@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from pipelines.steps.sql import GLOSSARY
+from pipelines.study.lineup import YARDSTICK
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
@@ -44,22 +45,22 @@ def settings_steps(study: Study) -> list[Step]:
             "primary_metric",
             "The measure that tuning and the verdict go by. One row.",
             [dict(zip(["metric", "k"], protocol.primary_metric, strict=True))],
-            metric=Column("varchar", "A column of accuracy."),
-            k=Column("integer", GLOSSARY["k"]),
+            **_shared(metric="varchar", k="integer"),
         ),
         _table(
             "cutoffs",
             "The list lengths at which everything is measured. One row per cutoff.",
             [{"k": k} for k in protocol.cutoffs],
-            k=Column("integer", GLOSSARY["k"]),
+            **_shared(k="integer"),
         ),
         _table(
-            "recommenders",
-            "The recommenders, ablation variants included. One row per recommender.",
+            "lineup",
+            "The study's recommenders, and bestsellers if it names none. One row per recommender.",
             [
                 {
                     "recommender": member.name,
                     "position": position,
+                    "asked": member.name != YARDSTICK,
                     "algorithm": member.entry.algorithm,
                     "family": member.entry.family,
                     "tuned": bool(member.entry.space) and not member.variant_of,
@@ -69,20 +70,21 @@ def settings_steps(study: Study) -> list[Step]:
                     "variant_of": member.variant_of,
                     "settings": member.model.model_dump_json(),
                 }
-                for position, member in enumerate(study.members, start=1)
+                for position, member in enumerate(study.lineup, start=1)
             ],
-            recommender=Column("varchar", GLOSSARY["recommender"]),
-            position=Column("integer", "Its place in the study file."),
-            algorithm=Column("varchar", "The algorithm's name."),
-            family=Column("varchar", "collaborative, content, hybrid, baseline or other."),
-            tuned=Column("boolean", "Whether it asks for tuning; see trials."),
-            learnt=Column("boolean", "Whether it is a hybrid that learns how to combine."),
-            members=Column("varchar[]", "For a hybrid, the recommenders that it combines."),
-            attributes=Column("varchar[]", "The attributes that it reads; null if it reads none."),
-            variant_of=Column(
-                "varchar", "For an ablation variant, the recommender that it varies."
+            **_shared(
+                recommender="varchar",
+                asked="boolean",
+                position="integer",
+                algorithm="varchar",
+                family="varchar",
+                tuned="boolean",
+                learnt="boolean",
+                members="varchar[]",
+                attributes="varchar[]",
+                variant_of="varchar",
+                settings="varchar",
             ),
-            settings=Column("varchar", "Every setting before tuning, as JSON."),
         ),
     ]
 
@@ -93,3 +95,7 @@ def _table(name: str, description: str, rows: list[dict[str, Any]], **columns: C
 
     meanings = {column: spec.meaning for column, spec in columns.items()}
     return Step(name, "settings", description, json.dumps(rows, indent=2), make, columns=meanings)
+
+
+def _shared(**types: str) -> dict[str, Column]:
+    return {name: Column(kind, GLOSSARY[name]) for name, kind in types.items()}

@@ -13,6 +13,7 @@ from recsys.hybrid import Hybrid
 from recsys.settings import Settings, quoted, require_known
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+YARDSTICK = "(bestsellers)"  # no name of the user's can have brackets
 EASE_LIMIT = 12_000  # users or items, whichever are fewer: about 3 GB, and 20 s a trial
 
 
@@ -76,6 +77,14 @@ def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Me
                 raise ValueError(f'recommenders.{member.name}: "{name}" is a hybrid itself')
             require_known(f"member of recommenders.{member.name},", name, single)
     return members
+
+
+def with_yardstick(members: list[Member]) -> list[Member]:
+    """Every verdict is measured against bestsellers, whether or not the study lists them."""
+    if any(member.entry.algorithm == "popular" for member in members):
+        return members
+    entry = Entry.model_validate({"algorithm": "popular"})
+    return [*members, Member(YARDSTICK, entry, entry.model)]
 
 
 def _members(name: str, entry: Entry, available: tuple[str, ...]) -> Iterator[Member]:

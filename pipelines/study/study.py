@@ -11,7 +11,7 @@ from pipelines.sources.base import InteractionSource
 from pipelines.sources.files import InteractionsFile
 from pipelines.study.data import Data
 from pipelines.study.entry import Entry
-from pipelines.study.lineup import Member, default_entries, expand
+from pipelines.study.lineup import Member, default_entries, expand, with_yardstick
 from pipelines.study.locate import StudyFile
 from pipelines.study.options import Analysis, Refresh, Text
 from pipelines.study.protocol import Files, Given, Protocol, Time, read_protocol
@@ -38,6 +38,10 @@ class Study(Data):
     def members(self) -> list[Member]:
         entries = self.recommenders or default_entries(has_content=bool(self.attributes))
         return expand(entries, self.attributes)
+
+    @cached_property
+    def lineup(self) -> list[Member]:
+        return with_yardstick(self.members)
 
     @cached_property
     def test_source(self) -> InteractionSource | None:

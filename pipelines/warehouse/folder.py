@@ -23,7 +23,7 @@ from recsys.errors import Problem
 RESULTS, REPORT, MANIFEST = "results.duckdb", "report.html", "manifest.json"
 
 
-def home_folder(given: Path | None = None) -> Path:
+def home_folder(given: str | Path | None = None) -> Path:
     return Path(given or os.environ.get("RECSYS_HOME") or "recsys-results").expanduser().resolve()
 
 

@@ -1,8 +1,7 @@
-"""Input files, as they were when a run began."""
+"""Input files, as they were when a run first looked at them."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from pipelines.warehouse.fingerprint import file_hash
 from recsys.errors import Problem
@@ -20,14 +19,17 @@ class Input:
     stamp: tuple[int, int]
     sha256: str
 
-    @classmethod
-    def of(cls, path: Path) -> Self:
-        if not path.is_file():
-            state = "is a folder, not a file" if path.is_dir() else "does not exist"
-            raise Problem(f"{path} {state}. Paths in a study file are relative to that file")
-        return cls(path, stamp(path), file_hash(path))
-
     def require_unchanged(self) -> None:
         """Rows must never be stored under the hash of other bytes."""
         if stamp(self.path) != self.stamp:
             raise Problem(f"{self.path} changed during the run; run again once it is complete")
+
+
+class Inputs(dict[Path, Input]):
+    """Hashes each file once, when it is first needed."""
+
+    def __missing__(self, path: Path) -> Input:
+        if not path.is_file():
+            state = "is a folder, not a file" if path.is_dir() else "does not exist"
+            raise Problem(f"{path} {state}. Paths in a study file are relative to that file")
+        return self.setdefault(path, Input(path, stamp(path), file_hash(path)))

@@ -1,20 +1,38 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
-import csv
 import re
-from typing import TextIO
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from duckdb import DuckDBPyRelation
 
-_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?(e[+-]?\d+)?\Z)(\s*[=+@-]|[\t\r])")
+from pipelines.warehouse.database import identifier, literal
+
+_FORMULA = r"^(\s*[=+@-]|[\t\r])"
+_NUMBER = r"[+-]?\d+(\.\d+)?"
 
 
-def write_csv(rows: DuckDBPyRelation, file: TextIO, *, verbatim: bool) -> None:
-    """Unless `verbatim`, put an apostrophe before any cell that would run as a formula."""
+def write_csv(rows: DuckDBPyRelation, path: Path, *, verbatim: bool) -> None:
+    """Unless `verbatim`, put an apostrophe before any text that would run as a formula."""
 
-    def guarded(cell: str | None) -> str | None:
-        return f"'{cell}" if cell and not verbatim and _FORMULA.match(cell) else cell
+    def guarded(position: int, name: str, kind: object) -> str:
+        value = f"#{position}"
+        if str(kind) in ("VARCHAR", "JSON") or str(kind).startswith("ENUM"):
+            text = f"{value}::varchar"
+            risky = f"regexp_matches({text}, {literal(_FORMULA)}) and {text} !~ {literal(_NUMBER)}"
+            value = f"if({risky}, '''' || {text}, {text})"
+        return f"{value} as {identifier(chr(39) + name if re.match(_FORMULA, name) else name)}"
 
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(guarded, rows.columns))
-    writer.writerows(map(guarded, row) for row in rows.project("columns(*)::varchar").iter_rows())
+    if not verbatim:
+        columns = enumerate(zip(rows.columns, rows.types, strict=True), start=1)
+        rows = rows.project(", ".join(guarded(position, *column) for position, column in columns))
+    rows.write_csv(str(path), header=True, use_tmp_file=False)
+
+
+def stream_csv(rows: DuckDBPyRelation, file: BinaryIO, *, verbatim: bool) -> None:
+    with TemporaryDirectory(prefix="recsys-") as folder:
+        write_csv(rows, Path(folder, "rows.csv"), verbatim=verbatim)
+        with Path(folder, "rows.csv").open("rb") as written:
+            shutil.copyfileobj(written, file)

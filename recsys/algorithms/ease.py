@@ -30,12 +30,15 @@ class Ease(Algorithm):
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Invert once, and update for the few users whom each fold changes."""
+        if len(folds) < 3:
+            yield from super().fit_all(folds, content)
+            return
         whole = reduce(lambda one, other: one.maximum(other), (fold.train for fold in folds))
         side = min(whole.shape)
         changed = [np.flatnonzero(row_sums(whole) != row_sums(fold.train)) for fold in folds]
         touched = [np.union1d(rows, fold.users) for rows, fold in zip(changed, folds, strict=True)]
         # An update holds a few arrays of touched users x items.
-        if len(folds) < 3 or max(map(len, touched)) * whole.shape[1] > side**2 / 2:
+        if max(map(len, touched)) * whole.shape[1] > side**2 / 2:
             yield from super().fit_all(folds, content)
             return
         inverse = _Inverse(whole, self.l2)

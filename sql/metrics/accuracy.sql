@@ -8,5 +8,6 @@ select
     avg(recall) as recall,
     avg(hit_rate) as hit_rate
 from user_accuracy
+semi join recommenders using (recommender)
 group by all
 order by recommender, k

@@ -45,4 +45,5 @@ select
     coalesce(catalogue_coverage.ccov, 0) as ccov
 from user_coverage
 left join catalogue_coverage using (recommender, k)
+semi join recommenders using (recommender)
 order by recommender, k

@@ -1,5 +1,4 @@
 -- The figures that history keeps. One row per named recommender and cutoff.
--- test_users: Users who were tested.
 select
     accuracy.*,
     coverage.ucov,

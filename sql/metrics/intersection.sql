@@ -1,7 +1,4 @@
 -- Exclusive and shared hits, over all test users. One row per ordered pair and cutoff.
--- only_a: Hidden pairs in A's top K and not in B's.
--- shared: Hidden pairs in both.
--- only_b: Hidden pairs in B's top K and not in A's.
 with totals as (
     select
         recommenders.recommender,

@@ -32,11 +32,11 @@ ideal as (
 
 due as (
     select
-        recommenders.recommender,
+        lineup.recommender,
         cutoffs.k,
         test_users.*,
         least(cutoffs.k, test_users.hidden) as possible
-    from recommenders
+    from lineup
     cross join cutoffs
     cross join test_users
 )

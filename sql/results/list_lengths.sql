@@ -12,10 +12,10 @@ with filled as (
 )
 
 select
-    recommenders.recommender,
+    lineup.recommender,
     test_users.fold,
     test_users.user_code,
     coalesce(filled.length, 0) as length
-from recommenders
+from lineup
 cross join test_users
 left join filled using (recommender, fold, user_code)

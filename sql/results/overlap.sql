@@ -4,6 +4,6 @@
 -- either: Items in at least one of the two top-K lists.
 select *
 from overlap_of((
-    select list(recommender) from recommenders
+    select list(recommender) from lineup
     where variant_of is null
 ))

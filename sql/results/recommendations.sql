@@ -12,3 +12,5 @@ from lists
 inner join users using (user_code)
 inner join catalogue using (item_code)
 left join held_out using (fold, user_code, item_code)
+semi join recommenders using (recommender)
+where lists.rank <= (select max(k) from cutoffs)

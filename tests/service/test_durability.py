@@ -151,6 +151,7 @@ def test_publishing_checks_the_invariants_itself(project, damage, message):
 
 def test_an_input_that_changes_during_a_run_is_not_stored(project):
     with project.start() as run:
+        assert run.current() is None
         project.write_pairs(random_pairs(1))
         with pytest.raises(Problem, match="changed during the run"):
             run.publish()

@@ -4,7 +4,7 @@ import click
 
 from pipelines.cli.options import home_option
 from pipelines.study.locate import locate
-from pipelines.warehouse.folder import REPORT, RESULTS, home_folder
+from pipelines.warehouse.folder import REPORT, RESULTS
 
 
 @click.command("run")
@@ -13,21 +13,11 @@ from pipelines.warehouse.folder import REPORT, RESULTS, home_folder
 @home_option
 def command(study: str, accept_shrink: bool, home: Path | None) -> None:
     """Run a study and print its headline. The default is the demo, on generated data."""
+    from pipelines.api import run_study
     from pipelines.cli.progress import terminal_progress
-    from pipelines.run import start_run
 
-    file = locate(study)
-    with (
-        terminal_progress(file.name) as progress,
-        start_run(file, home_folder(home), progress) as run,
-    ):
-        if run.current():
-            progress.say("Nothing has changed since these results were made.")
-        else:
-            from pipelines.assets.materialise import materialise  # Dagster is slow to import
-
-            materialise(run, accept_shrink=accept_shrink)
-        headline = run.publish().manifest["headline"]
-    click.echo(headline)
-    click.echo(f"Report:  {run.folder.path / REPORT}")
-    click.echo(f"Results: {run.folder.path / RESULTS}")
+    with terminal_progress(locate(study).name) as progress:
+        results = run_study(study, home, accept_shrink=accept_shrink, watcher=progress)
+    click.echo(results.headline)
+    click.echo(f"Report:  {results.folder / REPORT}")
+    click.echo(f"Results: {results.folder / RESULTS}")

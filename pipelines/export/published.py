@@ -1,0 +1,75 @@
+"""Exports that read the newest results."""
+
+import polars as pl
+
+from pipelines.export.output import Output
+from pipelines.report.grid import Grid, Table
+from pipelines.report.labels import protocol
+from pipelines.report.latex import latex
+from pipelines.report.tables import TABLES
+from pipelines.warehouse.database import Database, identifier, literal
+from recsys.errors import Problem
+from recsys.settings import require_known
+
+_LATEX_ROWS = 500
+
+
+def export_published(db: Database, what: str, recommender: str | None, output: Output) -> None:
+    if what == "tables":
+        for name, table in TABLES.items():
+            for layout in [output.layout] if output.layout else ["latex", "csv"]:
+                if (grid := table.grid(db)).rows:
+                    _grid(db, grid, output.inside(name, layout))
+    elif what == "figures":
+        _figures(db, output)
+    else:
+        _relation(db, "recommendations" if what == "lists" else what, recommender, output)
+
+
+def known(kind: str, name: str, names: list[str]) -> None:
+    try:
+        require_known(kind, name, names)
+    except ValueError as error:
+        raise Problem(str(error)) from error
+
+
+def _relation(db: Database, name: str, recommender: str | None, output: Output) -> None:
+    known("export", name, [*db.values("show tables"), "splits", "live", "tables", "figures"])
+    columns, query = db.columns(name), f"from {identifier(name)}"
+    if recommender is not None:
+        known("recommender", recommender, db.values("select recommender from lineup"))
+        if "recommender" not in columns:
+            raise Problem(f"{name} has no column recommender; leave --recommender out")
+        query += f" where recommender = {literal(recommender)}"
+    if name == "recommendations":
+        query += " order by recommender, fold, user_id, rank"
+    if output.format == "latex" and db.value(f"select count(*) from ({query})") <= _LATEX_ROWS:
+        about = db.value(
+            "select table_comment from information_schema.tables where table_name = ?", name
+        )
+        _grid(db, Table(name, about, query).grid(db), output)
+    else:
+        output.rows(db, query)
+
+
+def _grid(db: Database, grid: Grid, output: Output) -> None:
+    if output.format == "latex":
+        study, note = db.rows("select study, coalesce(note, '') from about")[0]
+        output.content(latex(grid, f"{study}: {protocol(db)} {note}".strip()).encode())
+        return
+    values = [[cell.value for cell in row] for row in grid.rows]
+    with db.viewing(
+        pl.DataFrame(values, grid.header, orient="row", infer_schema_length=None)
+    ) as it:
+        output.rows(db, f"from {it}")
+
+
+def _figures(db: Database, output: Output) -> None:
+    from pipelines.report.drawing import image  # matplotlib is slow to import
+    from pipelines.report.figures import FIGURES, available
+
+    note = db.value("select note from about") or ""
+    for name in FIGURES:
+        if chart := available(db, name):
+            footnote = "Generated data" if note.startswith("Generated") else None
+            output.inside(name, "svg").content(image(chart, db, footnote=footnote))

@@ -1,0 +1,42 @@
+"""The words and number formats that every output shares."""
+
+from collections.abc import Sequence
+
+from pipelines.warehouse.database import Database
+
+_METRICS = {"map": "MAP", "ndcg": "nDCG", "hit_rate": "Hit rate"}
+_SPLITS = {
+    "given": "Given-{hidden} split with {folds} folds",
+    "time": "Split by time, {folds} windows of {window_days} days",
+    "cold-items": "Cold-item split with {folds} folds",
+    "files": "Fixed split from two files",
+}
+
+
+def measure(db: Database) -> str:
+    """Return the primary metric's name, such as MAP@10."""
+    metric, k = db.rows("select metric, k from primary_metric")[0]
+    return f"{_METRICS.get(metric, metric.capitalize())}@{k}"
+
+
+def protocol(db: Database) -> str:
+    """Return one sentence that says how the figures were made."""
+    row = db.records(
+        "select * replace ((select count(*) from folds) as folds), "
+        "(select count(distinct user_code) from test_users) as tested from protocol"
+    )[0]
+    details = "{tested:,} test users, catalogue {catalogue}, exclude {exclusion}, seed {seed}"
+    return f"{_SPLITS[row['split']]}; {details}.".format_map(row)
+
+
+def column_texts(values: Sequence[object]) -> list[str]:
+    """Format a column, with as many decimals as its largest number leaves room for."""
+    largest = max((abs(it) for it in values if isinstance(it, float)), default=0)
+    decimals = 4 if largest <= 1.000001 else 2 if largest < 100 else 0
+
+    def text(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:,.{decimals}f}"
+        return f"{value:,}" if type(value) is int else "" if value is None else str(value)
+
+    return list(map(text, values))

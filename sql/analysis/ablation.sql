@@ -1,0 +1,21 @@
+-- What each attribute gives alone. One row per ablation variant.
+-- attribute: The one attribute that the variant reads.
+-- share: Its primary metric over that of the recommender with all its attributes.
+with means as (
+    select
+        recommender,
+        avg(value) as value
+    from user_scores
+    group by all
+)
+
+select
+    recommenders.variant_of,
+    recommenders.recommender,
+    recommenders.attributes[1] as attribute,
+    alone.value,
+    alone.value / nullif(whole.value, 0) as share
+from recommenders
+inner join means as alone using (recommender)
+inner join means as whole on recommenders.variant_of = whole.recommender
+order by recommenders.position

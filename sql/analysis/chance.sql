@@ -1,0 +1,18 @@
+-- What lists drawn at random would give at the primary K, near enough. One row.
+-- @table
+-- rbo: Rank-biased overlap; see list_overlap.
+with sizes as (
+    select
+        fold,
+        count(*) as items
+    from item_bands
+    group by all
+)
+
+select
+    avg(hidden / greatest(items, k)) as precision,
+    avg(k / (2 * greatest(items, k) - k)) as jaccard,
+    least(1, avg((1 - 0.9 ** k) / 0.1 / items)) as rbo
+from test_users
+inner join sizes using (fold)
+cross join primary_metric

@@ -1,0 +1,42 @@
+-- The named recommenders and bestsellers, by the primary metric. One row per recommender.
+-- @table
+-- place: 1 for the best.
+-- hit_users: Users in 1,000 who get at least one hit.
+-- behind_best: Whether it is significantly worse than the best; see comparisons.
+with means as (
+    select
+        recommender,
+        round(avg(value), 12) as value,
+        stddev_samp(value) / sqrt(count(*)) * (select max(critical) from t_tests) as margin,
+        1000 * avg(hit_rate) as hit_users,
+        avg(precision) as precision
+    from user_scores
+    group by all
+),
+
+placed as (
+    select
+        row_number() over best_first as place,
+        first_value(recommender) over best_first as best,
+        *
+    from means
+    inner join lineup using (recommender)
+    where variant_of is null
+    -- A hybrid that only equals its best member comes after it.
+    window best_first as (order by value desc, family = 'hybrid', position)
+)
+
+select
+    place,
+    recommender,
+    family,
+    algorithm,
+    value,
+    greatest(value - margin, 0) as low,
+    value + margin as high,
+    placed.hit_users,
+    precision,
+    coalesce(comparisons.significant, false) as behind_best
+from placed
+left join comparisons on placed.best = comparisons.a and placed.recommender = comparisons.b
+order by place

@@ -1,0 +1,105 @@
+-- The answer, in figures and in words. One row. Tests are paired, by user; see comparisons.
+-- outcome: The winner's family, or bestsellers, or "cannot tell".
+-- winner: The winning recommender; null if this data cannot tell.
+-- leader: The best recommender that is neither a hybrid nor a baseline, winner or not.
+-- rival: The best such of another family; with one family, the runner-up.
+-- lead: The leader's primary metric less the rival's.
+-- lead_over_bestsellers: The leader's primary metric less that of bestsellers.
+-- hybrid: The best hybrid.
+-- hybrid_gain: Its primary metric less its best member's.
+-- hybrid_pays: Whether that gain is positive and significant.
+-- content_adds_nothing: Whether the best content recommender is near the level of chance.
+-- answer: The verdict in one sentence.
+-- reasons: The sentences that support it.
+with worded as (
+    select
+        verdict_figures.*,
+        metric,
+        k,
+        format('{}@{}', replace(replace(upper(metric), 'NDCG', 'nDCG'), '_', ' '), k) as measure,
+        map {
+            'collaborative': 'Collaborative filtering',
+            'content': 'Content-based recommendation',
+            'other': 'Your own model'
+        }[leader_family] as champion,
+        list_transform(
+            [over_rival, over_bestsellers, over_member],
+            lambda gap: format(
+                '{:.4f} (95% interval {:.4f} to {:.4f})', abs(gap.difference),
+                if(gap.difference < 0, -gap.high, gap.low),
+                if(gap.difference < 0, -gap.low, gap.high)
+            )
+        ) as gaps,
+        test_users >= 30 as enough
+    from verdict_figures
+    cross join primary_metric
+)
+
+select
+    metric,
+    k,
+    test_users,
+    outcome,
+    case outcome when 'cannot tell' then null when 'bestsellers' then bestsellers else leader end
+        as winner,
+    leader,
+    rival,
+    over_rival.difference as lead,
+    over_rival.low,
+    over_rival.high,
+    over_bestsellers.difference as lead_over_bestsellers,
+    hybrid,
+    over_member.difference as hybrid_gain,
+    over_member.significant and hybrid_gain > 0 as hybrid_pays,
+    enough and content_is_idle as content_adds_nothing,
+    case
+        when not enough
+            then format('This data cannot tell: it has {} test users, and a verdict takes 30.', test_users)
+        when leader is null then 'This study cannot tell: it compares no recommender but baselines.'
+        when outcome = 'bestsellers' then 'Nothing here beats recommending the bestsellers.'
+        when outcome = 'cannot tell'
+            then format(
+                'This data cannot tell {} from {}.', leader, coalesce(rival, 'the bestsellers')
+            )
+        when leader_family != rival_family then champion || ' wins on this data.'
+        else leader || ' wins on this data, with no other family to compare.'
+    end as answer,
+    list_filter([
+        format(
+            '{} scores {:.4f} on {}, against {:.4f} for {}, the {}: a lead of {}{}.',
+            leader, leader_value, measure, rival_value, rival,
+            if(leader_family = rival_family, 'runner-up', format('best {} one', rival_family)),
+            gaps[1], if(over_rival.significant, '', ', which may be chance')
+        ),
+        format(
+            'Of 1,000 users, {:.0f} find something they went on to like in its top {}, against '
+            || '{:.0f} with {} (a difference of {:.0f} to {:.0f}) and {:.0f} with bestsellers.',
+            leader_hit_users, k, rival_hit_users, rival, over_rival.hit_users_low,
+            over_rival.hit_users_high, leader_hit_users - over_bestsellers.hit_users
+        ),
+        format(
+            'On {}, {} is {} bestsellers by {}{}.', measure, leader,
+            if(over_bestsellers.difference < 0, 'behind', 'ahead of'), gaps[2],
+            if(over_bestsellers.significant, '', ', which may be chance')
+        ),
+        case
+            when content_adds_nothing
+                then format(
+                    'Content adds nothing: {} hits {:.1f} times as often as lists drawn at random.',
+                    best_content, content_over_chance
+                )
+        end,
+        case
+            when hybrid_pays
+                then format('Combining pays: {} beats its best member, {}, by {}.', hybrid, best_member, gaps[3])
+            when over_member.significant
+                then format('Combining hurts: {} trails its best member, {}, by {}.', hybrid, best_member, gaps[3])
+            else format(
+                'Combining shows no clear gain: {} differs from its best member, {}, by '
+                || '{:+.4f} (95% interval {:.4f} to {:.4f}).',
+                hybrid, best_member, hybrid_gain, over_member.low, over_member.high
+            )
+        end,
+        'These are replays of past behaviour: only a live test can show an effect on sales.'
+    ], lambda sentence: enough and sentence is not null) as reasons
+from worded
