@@ -27,6 +27,12 @@ def read(project, content, **settings):
         CLEAN.replace("\n", "\n\n,\n"),
         CLEAN.replace("user_id,item_id", '"User_ID ","ITEM_ID"'),
         "Orders, all; 2026\n\n" + CLEAN,
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace("user_id,item_id", "User Id,itemId"),
+        CLEAN.replace("\n", "\n  \n"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", ",\n", 1),
+        CLEAN + CLEAN,
     ],
 )
 def test_a_csv_file_as_people_save_it(project, text):
@@ -56,13 +62,28 @@ def test_ids_stay_as_typed_however_late(project):
         ("user_id,ISBN\nu,1\n", {}, 'has no column "item_id"; it has "user_id", "ISBN"'),
         ("user_id,item_id,item_id\nu,1,2\n", {}, '2 columns named "item_id"'),
         ("user_id,item_id\nu,1\nu,2,3\n", {}, r"pairs.csv.*[Ll]ine:? 3"),
-        ("user_id,item_id,r\nu,1,good\n", {"rating": "r"}, r'"r" must hold numbers.*"good"'),
+        ("user_id,item_id,r\nu,1,good\n", {"rating": "r"}, r'line 2: column "r" has "good"'),
         ("user_id,item_id,r\nu,1,3\n", {"rating": "r", "min_rating": 4}, "reaches .*min_rating"),
     ],
 )
 def test_a_bad_file_is_explained(project, text, settings, message):
     with pytest.raises(Problem, match=message):
         read(project, text.encode(), **settings)
+
+
+def test_every_row_but_an_empty_one_is_kept_for_counting(project):
+    project.write_pairs([("u", "i1", ""), ("", "i1", ""), ("", "", ""), ("", "", "x")], "abc")
+    project.configure(interactions={"user": "a", "item": "b"})
+    rows = project.built("raw_interactions", "select user_id, item_id from raw_interactions")
+    assert rows == [("u", "i1"), (None, "i1"), (None, None)]
+
+
+def test_names_and_ids_that_look_like_code_stay_text(project):
+    project.write_pairs([("=1+1", "'); --", "<script>")], ['a"b', "it's", "t"])
+    keys = {"user": 'a"b', "item": "it's", "attributes": ["t"]}
+    project.configure(interactions=keys, items=None)
+    assert project.built("interactions") == [("=1+1", "'); --")]
+    assert project.built("items") == [("'); --", "<script>")]
 
 
 def test_json_lines_hold_text_numbers_and_lists(project):
@@ -83,7 +104,7 @@ def test_json_lines_hold_text_numbers_and_lists(project):
 
 def test_a_broken_json_line_is_named(project):
     (project.folder / "items.jsonl").write_text('{"item_id": "i1"}\n{"item_id": \n')
-    with pytest.raises(Problem, match=r"items.jsonl: Malformed JSON.*line"):
+    with pytest.raises(Problem, match="items.jsonl, line 2: not a whole JSON object"):
         project.built("items")
 
 

@@ -1,51 +1,101 @@
 """A user's file, ready to be selected from."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from itertools import islice
+from unicodedata import normalize
 
-from pipelines.warehouse.database import literal
+from pipelines.sources.tables import limits
+from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 from recsys.settings import quoted
+
+SHOWN = 5
+"""How many bad rows a message names."""
+_NAMES_SHOWN = 60
 
 
 def loosely(name: str) -> str:
     """Return a column name without the differences that people do not mean."""
-    return name.strip().casefold()
+    return re.sub(r"[\s_.-]+", "", normalize("NFKC", name).casefold())
+
+
+def by_name(columns: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Group pairs of a name and its SQL, leaving out the columns that have no name."""
+    grouped: dict[str, list[str]] = {}
+    for name, sql in columns:
+        if name.strip():
+            grouped.setdefault(name.strip(), []).append(sql)
+    return grouped
+
+
+def trimmed(sql: str) -> str:
+    r"""Return SQL for text less the spaces around it. Blanks, and a dump's \N, are null."""
+    return f"if(trim({sql}) in ('', '\\N'), null, trim({sql}))"
+
+
+def require_width(origin: object, width: int) -> None:
+    if width > limits.COLUMNS:
+        raise Problem(f"{origin} has {width:,} columns; the limit is {limits.COLUMNS:,}")
+
+
+def places(unit: str, numbers: Sequence[int]) -> str:
+    """Return, for example, "lines 3, 8". Of more than `SHOWN` numbers, the rest go unnamed."""
+    listed = ", ".join(map(str, numbers[:SHOWN]))
+    return f"{unit}{'s' * (len(numbers) > 1)} {listed}{' and more' * (len(numbers) > SHOWN)}"
+
+
+def lines_at(positions: Sequence[int], lines: Iterable[int]) -> str:
+    """Name the rows at some rising positions, given the line on which each row starts."""
+    numbered = enumerate(islice(lines, positions[-1]), 1)
+    return places("line", [line for position, line in numbered if position in positions])
 
 
 @dataclass(frozen=True)
 class Table:
-    path: Path
+    origin: str
+    """The file, and the part of it, as messages name them."""
     rows: str
     """SQL to follow FROM."""
     columns: Mapping[str, list[str]]
     """For each column name, SQL for its value, once for each time that the file has the name."""
+    is_data: str = "true"
+    """SQL that is false for an empty row or a repeated header."""
+    locate: Callable[[Sequence[int]], str] = lambda rows: places("row", rows)
+    """Says where the user will find rows, given their rising positions in `rows`, from 1."""
+    has_numbers: bool = True
+    """Whether the format stores numbers as such, so that their decimal mark is known."""
 
     def column(self, name: str) -> str:
         """Return SQL for a column's value: text, or a list of text."""
-        found = self.columns.get(name) or [
-            sql
-            for own, each in self.columns.items()
-            if loosely(own) == loosely(name)
-            for sql in each
-        ]
+        found = self.columns.get(name) or self._loose_columns.get(loosely(name))
         if not found:
-            raise Problem(f'{self.path} has no column "{name}"; it has {quoted(self.columns)}')
+            names = [own[:80] for own in self.columns]
+            has = quoted(names[:_NAMES_SHOWN]) + " and more" * (len(names) > _NAMES_SHOWN)
+            raise Problem(f'{self.origin} has no column "{name}"; it has {has}')
         if len(found) > 1:
-            raise Problem(f'{self.path} has {len(found)} columns named "{name}"; rename one')
+            raise Problem(f'{self.origin} has {len(found)} columns named "{name}"; rename one')
         return found[0]
 
     def id(self, name: str) -> str:
         """Return SQL for an id: as typed, less the spaces around it; null if it is blank."""
-        return f"nullif(trim({self.column(name)}::varchar), '')"
+        return trimmed(f"{self.column(name)}::varchar")
 
-    def number(self, name: str) -> str:
-        """Return SQL for a number, which stops the query at a value that is not one."""
-        text = self.id(name)
-        number = f"try_cast({text} as double)"
-        complaint = literal(f'column "{name}" must hold numbers, but has ')
-        return (
-            f"case when {text} is null or isfinite({number}) then {number} "
-            f"else error({complaint} || to_json({text})) end"
+    def find(
+        self, db: Database, condition: str, value: str, values: str = "*"
+    ) -> tuple[str, str] | None:
+        """Return where the first rows that meet a condition are, and the first one's value."""
+        numbered = f"select row_number() over () as _position, {values} from {self.rows}"
+        found = db.rows(
+            f"select _position, left({value}, 80) from ({numbered}) "
+            f"where {condition} limit {SHOWN + 1}"
         )
+        if not found:
+            return None
+        return f"{self.origin}, {self.locate([row[0] for row in found])}", found[0][1]
+
+    @cached_property
+    def _loose_columns(self) -> dict[str, list[str]]:
+        return by_name((loosely(name), sql) for name, each in self.columns.items() for sql in each)

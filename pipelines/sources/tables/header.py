@@ -1,0 +1,59 @@
+"""Finds the header of a grid of cells, under any titles and empty rows."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from pipelines.sources.tables.table import loosely
+from pipelines.warehouse.database import literal
+
+HEAD_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    """One for each column; blank where it has none."""
+    skip: int
+    """How many rows come before the data."""
+    fit: tuple[int, ...]
+    """Greater is likelier. It starts with the number of wanted names."""
+
+    def is_data(self, cells: Sequence[str]) -> str:
+        """Return SQL that is false for an empty row, or the header of a file joined on."""
+        filled = " or ".join(f"trim({cell}) != ''" for cell in cells)
+        differs = " or ".join(
+            f"{cell} is distinct from {literal(name)}"
+            for cell, name in zip(cells, self.names, strict=True)
+            if name
+        )
+        # The first test spares nearly every row the trimming.
+        return f"case when {cells[0]} >= '!' or {filled} then {differs} else false end"
+
+
+def find_header(
+    head: Sequence[Sequence[str]], wanted: Collection[str], given: Sequence[str] | None
+) -> Header | None:
+    """Return the row with the most wanted names; among equals, the first that spans the table.
+
+    With `given` names, the table has no header.
+    """
+    widths = Counter(len(row) for row in head if any(row))
+    if not widths:
+        return None
+    usual = widths.most_common(1)[0][0]
+    if given:
+        names = [name for name, _ in zip_longest(given, range(usual), fillvalue="")]
+        return Header(names, 0, (usual >= len(given), widths[usual]))
+    sought = set(map(loosely, wanted))
+
+    def as_header(index: int) -> Header:
+        names = list(head[index])
+        while len(names) > usual and not names[-1].strip():
+            names.pop()
+        hits = len(sought.intersection(map(loosely, names)))
+        named = sum(map(bool, names[1:]))  # a data frame's index has no name
+        return Header(names, index + 1, (hits, named > 0, widths[len(names)], named, -index))
+
+    return max((as_header(n) for n, row in enumerate(head) if any(row)), key=lambda it: it.fit)

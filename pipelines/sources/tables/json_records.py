@@ -1,0 +1,119 @@
+"""JSON: one object a line, or an array of objects."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, reduce
+from pathlib import Path
+
+from pipelines.sources.tables import limits
+from pipelines.sources.tables.table import Table, by_name, lines_at, places, require_width
+from pipelines.sources.tables.text import utf8_copy
+from pipelines.warehouse.database import Database, literal
+from recsys.errors import Problem
+
+_NESTED_KEYS_FROM = 10_000  # records
+_FLAT = r'[^\[\]{}"]|"(?:[^"\\]|\\.)*"'
+# Depth is bounded, so a regular expression can test it, in one pass and with no recursion.
+_SHALLOW = reduce(
+    lambda inner, _: rf"(?:{_FLAT}|[\[{{]{inner}[\]}}])*", range(limits.NESTING), f"(?:{_FLAT})*"
+)
+
+
+@contextmanager
+def json_table(db: Database, path: Path, encoding: str) -> Iterator[Table]:
+    """A key is a column of lists if any object, however late, holds a list under it."""
+    with utf8_copy(path, encoding) as copy:
+        yield _table(db, path, copy)
+
+
+def _table(db: Database, path: Path, copy: Path) -> Table:
+    with copy.open(encoding="utf-8") as file:
+        start = file.read(2**16).lstrip()
+    if re.match(r"\{u?'", start):
+        copy = _from_python(path, copy)
+    source = f"{literal(copy)}, maximum_object_size = {limits.ROW_BYTES}"
+    if re.match(r"\[|\{ *\n", start):
+        form = "array" if start[0] == "[" else "unstructured"
+        rows = f"read_json_objects({source}, format = '{form}')"
+        locate = partial(places, "record")
+    else:  # a line that is not JSON is then null, and so can be located
+        rows = f"read_ndjson_objects({source}, ignore_errors = true)"
+        locate = partial(_locate, copy)
+    _require_objects(db, Table(str(path), rows, {}, locate=locate))
+    columns = by_name(_columns(db, rows))
+    if not columns:
+        raise Problem(f"{path} is empty")
+    require_width(path, len(columns))
+    return Table(str(path), rows, columns, "json != '{}'", locate)
+
+
+def _require_objects(db: Database, table: Table) -> None:
+    malformed = "not coalesce(json ^@ '{', false)"
+    deep = f"not regexp_full_match(json, {literal(_SHALLOW)})"
+    if not table.find(db, f"{malformed} or {deep}", "''"):
+        return
+    for condition, fault in [
+        (malformed, "not a whole JSON object"),
+        (deep, f"nested over {limits.NESTING} deep, which is the limit"),
+    ]:
+        if found := table.find(db, condition, "''"):
+            raise Problem(f"{found[0]}: {fault}")
+
+
+def _columns(db: Database, rows: str) -> Iterator[tuple[str, str]]:
+    """Yield each key, and those of the objects under it, which are named as in user.id."""
+
+    def keys(objects: str, pointer: str) -> list[tuple[str, list[str]]]:
+        return db.rows(
+            f"select key, list(distinct type) from {objects} as line, json_each(line.json, ?) "
+            "where json_type(line.json, ?) = 'OBJECT' group by key order by min(id), key",
+            *[pointer] * 2,
+        )
+
+    # Records of one shape have the same keys, and shapes are few.
+    shapes = f"(select any_value(json) as json from {rows} group by json_structure(json))"
+    for key, kinds in keys(shapes, "$"):
+        yield key, _value([key], kinds)
+        if "OBJECT" in kinds:
+            head = f"(from {rows} limit {_NESTED_KEYS_FROM})"
+            inner = f"(select json -> {_pointer([key])} as json from {head})"
+            for part, part_kinds in keys(inner, "$"):
+                yield f"{key}.{part.strip()}", _value([key, part], part_kinds)
+
+
+def _pointer(keys: Sequence[str]) -> str:
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
+
+
+def _value(keys: Sequence[str], kinds: Sequence[str]) -> str:
+    pointer = _pointer(keys)
+    text, kind = f"(json ->> {pointer})", f"json_type(json, {pointer})"
+    if "ARRAY" in kinds:
+        return (
+            f"case when {kind} = 'ARRAY' then (json -> {pointer}) ->> '$[*]' "
+            f"when {text} is not null then [{text}] end"
+        )
+    if "DOUBLE" in kinds:  # data frames write a column of whole numbers with gaps as floats
+        number = f"nullif(regexp_replace({text}, '\\.0$', ''), 'NaN')"
+        return f"if({kind} = 'DOUBLE', {number}, {text})"
+    return text
+
+
+def _locate(copy: Path, positions: Sequence[int]) -> str:
+    with copy.open("rb") as file:
+        return lines_at(positions, (number for number, line in enumerate(file, 1) if line.strip()))
+
+
+def _from_python(path: Path, copy: Path) -> Path:
+    """The Amazon (2014) and Steam sets are named .json, but their lines are Python literals."""
+    converted = copy.with_suffix(".json")
+    with copy.open(encoding="utf-8") as source, converted.open("w", encoding="utf-8") as target:
+        for number, line in enumerate(iter(partial(source.readline, limits.ROW_BYTES), ""), 1):
+            try:
+                print(line.strip() and json.dumps(ast.literal_eval(line.strip())), file=target)
+            except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
+                raise Problem(f"{path}, line {number}: neither JSON nor a Python dict") from error
+    return converted

@@ -1,0 +1,14 @@
+"""The most that an input may be. docs/files.md states each of these."""
+
+FILES = 10_000
+FILE_BYTES = 100 * 10**9
+WORKBOOK_BYTES = 4 * 10**9
+"""Unpacked. A sheet is read into memory whole."""
+SHEET_CELLS = 200 * 10**6
+ROW_BYTES = 16 * 10**6
+OVERLONG = f"of over {ROW_BYTES // 10**6} MB, which is the limit"
+COLUMNS = 10_000
+NESTING = 64
+PACKING = 300
+"""How many times its own size a compressed file may unpack to, once past `UNPACKED_FREELY`."""
+UNPACKED_FREELY = 64 * 10**6

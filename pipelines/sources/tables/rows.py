@@ -1,0 +1,139 @@
+"""Some columns of one or more tables, read as ids, numbers and times."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipelines.sources.tables.layout import Layout, NeedsSetting
+from pipelines.sources.tables.spellings import NUMBER, Kind
+from pipelines.sources.tables.table import Table, trimmed
+from pipelines.warehouse.database import Database
+from recsys.errors import Problem
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column under the convention that fits it best."""
+
+    name: str
+    expected: str
+    sql: str
+    unread: str | None
+    """SQL that is true where a value cannot be read. None if that is nowhere."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    db: Database
+    tables: Sequence[Table]
+    names: Sequence[str]
+    layout: Layout
+
+    @cached_property
+    def sql(self) -> str:
+        """SQL to follow FROM. The methods below return SQL over it."""
+        selects = (f"select {self._values(table)} from {table.rows}" for table in self.tables)
+        return f"(from ({' union all '.join(selects)}) where is_data)"
+
+    def value(self, name: str) -> str:
+        """Return text, or a list of text, as the file has it."""
+        return f"v{self.names.index(name)}"
+
+    def is_list(self, name: str) -> bool:
+        return self._types[self.value(name)].endswith("]")
+
+    def text(self, name: str) -> str:
+        if self.is_list(name):
+            raise Problem(
+                f'{self.tables[0].origin}: column "{name}" holds lists, not single values'
+            )
+        return trimmed(self.value(name))
+
+    def ids(self, *names: str) -> list[str]:
+        """Return ids. A line break inside one means that a stray quote has swallowed rows."""
+        ids = [self.text(name) for name in names]
+        both = f"concat_ws(', ', {', '.join(map(self.value, names))})"
+        broken = " or ".join(f"contains({self.value(name)}, chr(10))" for name in names)
+        if found := self._find(f"({broken})", both):
+            raise Problem(f"{found[0]}: an id takes several lines in {found[1]}; check the quotes")
+        return ids
+
+    def read(self, name: str, kind: Kind, among: str = "true") -> str:
+        """Return a column as numbers or times. Stop if one of the rows `among` cannot be read."""
+        reading = self.reading(name, kind, among)
+        self.require_read(reading, among)
+        return reading.sql
+
+    def reading(self, name: str, kind: Kind, among: str = "true") -> Reading:
+        """Choose the convention that reads the most values. Stop if two do, and disagree."""
+        text, plain = self.text(name), kind.plain(self.value(name))
+        conventions = self._conventions(kind)
+        readings = ", ".join(kind.conventions[it]("text") for it in conventions)
+        unusual = (
+            f"select distinct {self.value(name)} from {self.sql} "
+            f"where case when {plain} is null then {among} end"
+        )
+        # Grouped by which conventions can read a value, and which of them agree.
+        groups = self.db.rows(
+            "select list_transform(readings, lambda it: if(it is not null, "
+            "list_position(readings, it), null)), count(*), min(text) "
+            f"from (select {text} as text, [{readings}] as readings from ({unusual})) "
+            f"where {kind.is_given('text')} "
+            "group by all order by all"
+        )
+        misses = [
+            sum(count for agrees, count, _ in groups if agrees[index] is None)
+            for index in range(len(conventions))
+        ]
+        best = [index for index, count in enumerate(misses) if count == min(misses)]
+        for agrees, _, example in groups:
+            if len({agrees[index] for index in best} - {None}) > 1:
+                assert kind.setting
+                cause = (
+                    f'{self.tables[0].origin}: column "{name}" has "{example}", which can be read '
+                    "in more than one way, and no other value settles it"
+                )
+                raise NeedsSetting(cause, kind.setting, *(conventions[index] for index in best))
+        read = kind.conventions[conventions[best[0]]]("text")
+        sql = (
+            f"coalesce({plain}, list_transform([{text}], lambda text: {read})[1])"
+            if groups
+            else plain
+        )
+        unread = f"{sql} is null and {kind.is_given(text)}" if min(misses) else None
+        matters = any(len(set(agrees)) > 1 for agrees, _, _ in groups) or len(conventions) == 1
+        under = f' under {kind.setting} = "{conventions[best[0]]}"' * bool(matters and kind.setting)
+        return Reading(name, kind.noun + under, sql, unread)
+
+    def require_read(self, reading: Reading, among: str) -> None:
+        value = self.value(reading.name)
+        if reading.unread and (found := self._find(f"{reading.unread} and {among}", value)):
+            raise Problem(
+                f'{found[0]}: column "{reading.name}" has {found[1]}, which is not '
+                f"{reading.expected}"
+            )
+
+    def _conventions(self, kind: Kind) -> list[str]:
+        if kind.setting and (chosen := getattr(self.layout, kind.setting)):
+            return [chosen]
+        if kind is NUMBER and all(table.has_numbers for table in self.tables):
+            return ["."]
+        return list(kind.conventions)
+
+    def _find(self, condition: str, value: str) -> tuple[str, str] | None:
+        """Counting rows takes one thread, so it waits until there is something to find."""
+        if self.db.rows(f"select 1 from {self.sql} where {condition} limit 1"):
+            for table in self.tables:
+                values = self._values(table)
+                if found := table.find(self.db, f"is_data and {condition}", value, values):
+                    return found[0], json.dumps(found[1], ensure_ascii=False)
+        return None
+
+    def _values(self, table: Table) -> str:
+        values = (f"{table.column(name)} as v{index}" for index, name in enumerate(self.names))
+        return f"{', '.join(values)}, {table.is_data} as is_data"
+
+    @cached_property
+    def _types(self) -> dict[str, str]:
+        return self.db.columns(f"from {self.sql}")

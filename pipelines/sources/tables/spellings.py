@@ -1,0 +1,122 @@
+"""SQL that reads a number or a time from text, and is null where it cannot."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from pipelines.warehouse.database import literal
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of value, and the conventions by which people write it."""
+
+    noun: str
+    setting: str | None
+    """The key that chooses among the conventions."""
+    conventions: Mapping[str, Callable[[str], str]]
+    plain: Callable[[str], str]
+    """A short cut for the usual spellings, untrimmed, on which all the conventions agree."""
+    blanks: tuple[str, ...] = ("na", "n/a", "#n/a", "nan", "nat", "null", "none", "-")
+
+    def is_given(self, text: str) -> str:
+        return f"lower({text}) not in ({', '.join(map(literal, self.blanks))})"
+
+
+def _matching(text: str, pattern: str, value: str) -> str:
+    return f"when regexp_full_match({text}, {literal(pattern)}) then {value}"
+
+
+def _whole(text: str) -> str:
+    return f"case {_matching(text, r'-?[0-9]{1,15}', f'{text}::double')} end"
+
+
+def _with_point(text: str) -> str:
+    bare = _matching(text, r"[+-]?(\d{1,99}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?", f"{text}::double")
+    grouped = _matching(
+        text,
+        r"[+-]?[1-9]\d{0,2}([,'\pZ]\d{3})+(\.\d*)?",
+        rf"regexp_replace({text}, '[^\d.-]', '', 'g')::double",
+    )
+    return f"case {bare} {grouped} end"
+
+
+def _with_comma(text: str) -> str:
+    return _with_point(f"translate({text}, ',.', '.,')")
+
+
+def _plain_time(text: str) -> str:
+    seconds = _matching(text, r"\d{9,10}", f"make_timestamp({text}::bigint * 1000000)")
+    millis = _matching(text, r"\d{13}", f"make_timestamp({text}::bigint * 1000)")
+    iso = r"[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00(:00)?)?)?"
+    return f"case {seconds} {millis} {_matching(text, iso, f'try_cast({text} as timestamp)')} end"
+
+
+def _counted_time(number: str) -> str:
+    """Each unit has a range of its own, for any date from 1973 to 2286."""
+    units = " ".join(
+        f"when {number} between 1e{8 + zeros} and 1e{10 + zeros} "
+        f"then make_timestamp(({number} * 1e{6 - zeros})::bigint)"
+        for zeros in (0, 3, 6, 9)
+    )
+    serial = f"timestamp '1899-12-30' + to_seconds(round({number} * 86400))"
+    return f"case when {number} between 20000 and 80000 then {serial} {units} end"
+
+
+_CLOCK = (
+    r"(?:t|at )?(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?"
+    r"(?:([+-])(\d\d):?(\d\d)?)?"
+)
+_CLOCK_PARTS = "['hour', 'minute', 'second', 'half', 'sign', 'east', 'east_minutes']"
+_WEEKDAY_OR_ORDINAL = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b"
+# %Y would take 24 as the year 24, so each format with %y comes first.
+_NAMED_MONTHS = ["%d %b %y", "%b %d %y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y"]
+
+
+def _written_time(text: str, formats: list[str]) -> str:
+    lower = rf"regexp_replace(lower({text}), '\pZ+', ' ', 'g')"
+    words = f"regexp_replace({lower}, '{_CLOCK}', ' ')"
+    words = rf"regexp_replace({words}, '{_WEEKDAY_OR_ORDINAL}', '\1', 'g')"
+    words = rf"trim(regexp_replace({words}, '([a-z]{{3}})[a-z]*|[-/., 年月日]+', '\1 ', 'g'))"
+    day = (
+        r"if(regexp_full_match(it.words, '\d{4}( \d+){0,2}'), "
+        "try_strptime(it.words, ['%Y %m %d', '%Y %m', '%Y']), "
+        f"try_strptime(it.words, {[*formats, *_NAMED_MONTHS]}))"
+    )
+    hour = "if(it.half = '', it.hour::int, it.hour::int % 12 + if(it.half = 'p', 12, 0))"
+    clock = f"try(make_time({hour}, it.minute::int, ('0' || it.second)::double))"
+    offset = "(it.sign || '1')::int * (('0' || it.east)::int * 60 + ('0' || it.east_minutes)::int)"
+    time = f"if(it.hour = '', {day}, {day}::date + {clock} - to_minutes({offset}))"
+    parts = f"struct_insert(regexp_extract({lower}, '{_CLOCK}', {_CLOCK_PARTS}), words := {words})"
+    # A lambda names the parts, so that they are worked out once.
+    return f"list_transform([{parts}], lambda it: if(year({day}) >= 1000, {time}, null))[1]"
+
+
+def _time(text: str, *, formats: list[str]) -> str:
+    packed = f"try_strptime({text}, ['%Y%m%d', '%Y%m%d%H%M', '%Y%m%d%H%M%S'])"
+    counted = _counted_time(f"replace({text}, ',', '.')::double")
+    branches = [
+        _matching(text, r"[12]\d{3}(\.0)?", f"strptime({text}[:4], '%Y')"),
+        _matching(text, r"(19|20)\d{6}(\d{4}|\d{6})?", packed),
+        _matching(text, r"\d{5,19}([.,]\d+)?|\d\.\d+[eE]\+?\d\d?", counted),
+    ]
+    return f"case {' '.join(branches)} else {_written_time(text, formats)} end"
+
+
+def _truth(text: str) -> str:
+    return f"try_cast({text} as boolean)"
+
+
+NUMBER = Kind("a number", "decimal", {".": _with_point, ",": _with_comma}, _whole)
+TIME = Kind(
+    "a date",
+    "date_order",
+    {
+        "day-first": partial(_time, formats=["%d %m %y", "%d %m %Y"]),
+        "month-first": partial(_time, formats=["%m %d %y", "%m %d %Y"]),
+        "year-first": partial(_time, formats=["%y %m %d"]),
+    },
+    _plain_time,
+    (*NUMBER.blanks, "0", "0000-00-00", "0000-00-00 00:00:00"),
+)
+TRUTH = Kind("true or false", None, {"any": _truth}, _truth)

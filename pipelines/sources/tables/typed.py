@@ -1,0 +1,91 @@
+"""Parquet files and DuckDB tables, whose columns have types."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from glob import escape
+from pathlib import Path
+
+from duckdb.sqltypes import DuckDBPyType
+
+from pipelines.sources.tables import limits
+from pipelines.sources.tables.layout import NeedsSetting
+from pipelines.sources.tables.table import Table, by_name, require_width
+from pipelines.sources.tables.text import scratch_file
+from pipelines.warehouse.database import Database, DatabaseError, identifier, literal
+from recsys.errors import Problem
+
+
+@contextmanager
+def parquet_table(db: Database, path: Path) -> Iterator[Table]:
+    with scratch_file(path):
+        yield _table(db, str(path), path)
+
+
+@contextmanager
+def database_table(db: Database, path: Path, table: str | None) -> Iterator[Table]:
+    """The table goes by way of Parquet, so that the user's database is held only briefly."""
+    with scratch_file(path) as copy:
+        name = _export(path, table, copy)
+        yield _table(db, f'{path}, table "{name}"', copy)
+
+
+def _table(db: Database, origin: str, file: Path) -> Table:
+    rows = f"read_parquet({literal(escape(str(file)))})"
+    try:
+        relation = db.query(f"from {rows}")
+    except DatabaseError as error:
+        raise Problem(f"{origin} is not a whole Parquet file") from error
+    require_width(origin, len(relation.columns))
+    columns = by_name(
+        column
+        for name, kind in zip(relation.columns, relation.types, strict=True)
+        for column in _as_text(origin, name, identifier(name), kind)
+    )
+    is_data = " or ".join(f"{identifier(name)} is not null" for name in relation.columns)
+    return Table(origin, rows, columns, f"({is_data})")
+
+
+def _export(path: Path, table: str | None, copy: Path) -> str:
+    try:
+        with Database(path, read_only=True) as theirs:
+            tables = {
+                name if schema == "main" else f"{schema}.{name}": (schema, name)
+                for schema, name in theirs.rows(
+                    "select table_schema, table_name from information_schema.tables order by all"
+                )
+            }
+            name = _choose(path, list(tables), table)
+            relation = ".".join(map(identifier, tables[name]))
+            theirs.run(f"copy (from {relation}) to {literal(copy)} (format parquet)")
+    except DatabaseError as error:
+        cause = str(error).splitlines()[0]
+        raise Problem(f"{path} cannot be read as a DuckDB database: {cause}") from error
+    return name
+
+
+def _choose(path: Path, tables: list[str], table: str | None) -> str:
+    if not tables:
+        raise Problem(f"{path} has no tables")
+    found = [name for name in tables if table is None or name.casefold() == table.casefold()]
+    if len(found) != 1:
+        cause = f'has no table "{table}"' if table else "has several tables"
+        raise NeedsSetting(f"{path} {cause}", "table", *tables)
+    return found[0]
+
+
+def _as_text(
+    origin: str, name: str, sql: str, kind: DuckDBPyType, depth: int = 1
+) -> Iterator[tuple[str, str]]:
+    if depth > limits.NESTING:
+        raise Problem(f"{origin} is nested over {limits.NESTING} deep, which is the limit")
+    if kind.id == "struct":
+        for field, inner in kind.children:
+            assert isinstance(inner, DuckDBPyType)
+            member = f"{sql}[{literal(field)}]"
+            yield from _as_text(origin, f"{name}.{field}", member, inner, depth + 1)
+    elif kind.id in ("list", "array"):
+        yield name, f"{sql}::varchar[]"
+    elif kind.id in ("float", "double", "decimal"):  # whole numbers with gaps are saved as floats
+        yield name, f"nullif(regexp_replace({sql}::varchar, '\\.0+$', ''), 'nan')"
+    else:
+        yield name, f"{sql}::varchar"
