@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from pipelines.sources.base import InteractionSource, ItemSource, LocalPath, Source
+from pipelines.sources.base import InteractionSource, ItemSource, LocalPath
 from pipelines.sources.tables import item_text, open_tables
 from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.paths import matching_files
@@ -22,7 +22,7 @@ from recsys.settings import Names
 _LEAST_AGREEMENT = 0.5
 
 
-class File(Layout, Source):
+class File(Layout):
     path: LocalPath
 
     def inputs(self) -> list[Path]:

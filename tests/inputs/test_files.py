@@ -104,7 +104,7 @@ def test_json_lines_hold_text_numbers_and_lists(project):
 
 def test_a_broken_json_line_is_named(project):
     (project.folder / "items.jsonl").write_text('{"item_id": "i1"}\n{"item_id": \n')
-    with pytest.raises(Problem, match="items.jsonl, line 2: not a whole JSON object"):
+    with pytest.raises(Problem, match=r"items.jsonl, line 2: not a whole JSON object"):
         project.built("items")
 
 

@@ -7,11 +7,11 @@ from datetime import datetime
 import pytest
 import xlsxwriter
 
-from pipelines.sources.files import InteractionsFile
+from pipelines.sources.files import InteractionsFile, ItemsFile
 from pipelines.sources.tables import limits
 from pipelines.warehouse.database import Database, literal
 from recsys.errors import Problem
-from tests.inputs.reading import interactions, items, written
+from tests.inputs.reading import interactions, items, rows_of, written
 
 CSV = "user_id,item_id,stars,at\n17850,007,4.5,2026-03-04 10:30\n,b,,\n"
 TYPED = (
@@ -191,6 +191,11 @@ def test_line_numbers_hold_far_into_a_file(tmp_path):
             read(written(tmp_path / "a.csv", start + last))
 
 
+def test_fields_whose_lines_look_like_rows_far_into_a_file(tmp_path):
+    path = written(tmp_path / "a.csv", "item_id,title\n" + ('i,"' + "a,b\n" * 50 + '"\n') * 100_000)
+    assert rows_of(ItemsFile(path=path, attributes=["title"]), "count(*)") == [(100_000,)]
+
+
 def test_json_lines_that_are_not_objects_are_named(tmp_path):
     path = written(tmp_path / "a.jsonl", '{"user_id": 1}\n\n \n{"user_id":\n{}\n7\n')
     with pytest.raises(Problem, match="lines 4, 6: not a whole JSON object"):
@@ -216,7 +221,7 @@ def test_nesting_is_read_up_to_its_limit(tmp_path):
     [
         ("a.jsonl", lambda: nested(limits.NESTING + 1), "line 1: nested over 64 deep"),
         ("a.json", lambda: f"[{nested(10**6)}]", "record 1: nested over 64 deep"),
-        ("a.csv", lambda: "user_id,item_id" + ",c" * limits.COLUMNS, "the limit is 10,000"),
+        ("a.csv", lambda: "user_id,item_id" + ",c" * limits.COLUMNS, "over 10,000 columns"),
         ("a.csv", lambda: "user_id,item_id\nu," + "x" * limits.ROW_BYTES, "over 16 MB"),
         ("a.csv", lambda: "user_id,item_id\nu," + "x" * 5 * limits.ROW_BYTES, "over 16 MB"),
         ("a.jsonl", lambda: json.dumps({"x": "x" * 3 * limits.ROW_BYTES}), "over 16 MB"),

@@ -1,6 +1,7 @@
 """CSV and its relatives. DuckDB's sniffer is not used: it drops rows and retypes ids silently."""
 
 import csv
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ from recsys.errors import Problem
 SEPARATORS = ("\t", "::", ";", "|", ",")  # a tie goes to the one that is rarest inside values
 _HEAD_CHARACTERS = 2**20
 _ROWS_AHEAD = 100_000  # how far past the first bad row to look for others
+_END = "\x04"
 _BLANK_LINE = re.compile(r"\n[ \t,;|\x1a]+(?=\n|\Z)")
 
 csv.field_size_limit(limits.ROW_BYTES)
@@ -89,13 +91,19 @@ class _Reader:
         return f"""if({is_quoted}, replace({cell}[2:-2], '""', '"'), {cell})"""
 
     def first_fault(self) -> _Fault | None:
-        with Database() as db:  # of its own, since an error would end the caller's transaction
-            try:
-                db.run(f"select count(*) from {self.sql}")
-            except DatabaseError as error:
-                row = re.search(r"CSV Error on Line: (\d+)", str(error))
-                return _Fault(int(row[1]) if row else 1, str(error))
-        return None
+        """On one thread, DuckDB silently drops all after an unclosed quote. A last row shows it."""
+        size = self.copy.stat().st_size
+        with self.copy.open("a", encoding="utf-8") as file:
+            file.write(f"\n{self.separator.join([_END] * self.width)}\n")
+        try:
+            with Database() as db:  # of its own, since an error would end the caller's transaction
+                reached = db.value(f"select bool_or(c0 = ?) from {self.sql}", _END)
+        except DatabaseError as error:
+            row = re.search(r"CSV Error on Line: (\d+)", str(error))
+            return _Fault(int(row[1]) if row else 1, str(error))
+        finally:
+            os.truncate(self.copy, size)
+        return None if reached else _Fault(1, "a quote is not closed")
 
     def locate(self, positions: Sequence[int]) -> str:
         """DuckDB counts rows, but a row may take several lines, and blank lines are no rows."""
@@ -148,14 +156,14 @@ def _find_reader(path: Path, copy: Path, wanted: Collection[str], layout: Layout
     """Use the first way of quoting under which every row has the header's fields."""
     separator, header = _find_separator(path, copy, wanted, layout)
     require_width(path, len(header.names))
-    failures = {}
+    failures = []
     # A thread that starts inside a field of many lines can see a fault that is not there.
     for escape, parallel in product(_escapes(separator) if layout.quotes else [""], [True, False]):
         reader = _Reader(copy, separator, header, escape, parallel)
         if not (fault := reader.first_fault()):
             return reader
-        failures[escape] = reader, fault
-    reader, fault = max(failures.values(), key=lambda failure: failure[1].row)
+        failures.append((reader, fault))
+    reader, fault = max(failures, key=lambda failure: failure[1].row)
     raise reader.refusal(path, fault)
 
 

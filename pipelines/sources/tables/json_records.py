@@ -14,7 +14,8 @@ from pipelines.sources.tables.text import utf8_copy
 from pipelines.warehouse.database import Database, literal
 from recsys.errors import Problem
 
-_NESTED_KEYS_FROM = 10_000  # records
+# An inner object, such as a product's details, can have any keys. Only the commonest are columns.
+_INNER_KEYS, _HEAD_RECORDS = 100, 10_000
 _FLAT = r'[^\[\]{}"]|"(?:[^"\\]|\\.)*"'
 # Depth is bounded, so a regular expression can test it, in one pass and with no recursion.
 _SHALLOW = reduce(
@@ -66,21 +67,20 @@ def _require_objects(db: Database, table: Table) -> None:
 def _columns(db: Database, rows: str) -> Iterator[tuple[str, str]]:
     """Yield each key, and those of the objects under it, which are named as in user.id."""
 
-    def keys(objects: str, pointer: str) -> list[tuple[str, list[str]]]:
+    def keys(objects: str, most: int) -> list[tuple[str, list[str]]]:
         return db.rows(
-            f"select key, list(distinct type) from {objects} as line, json_each(line.json, ?) "
-            "where json_type(line.json, ?) = 'OBJECT' group by key order by min(id), key",
-            *[pointer] * 2,
+            "select key, kinds from (select key, list(distinct type) as kinds, min(id) as place "
+            f"from {objects} as record, json_each(record.json) where record.json ^@ '{{' "
+            f"group by key order by count(*) desc, key limit {most}) order by place, key"
         )
 
     # Records of one shape have the same keys, and shapes are few.
     shapes = f"(select any_value(json) as json from {rows} group by json_structure(json))"
-    for key, kinds in keys(shapes, "$"):
+    for key, kinds in keys(shapes, limits.COLUMNS + 1):
         yield key, _value([key], kinds)
         if "OBJECT" in kinds:
-            head = f"(from {rows} limit {_NESTED_KEYS_FROM})"
-            inner = f"(select json -> {_pointer([key])} as json from {head})"
-            for part, part_kinds in keys(inner, "$"):
+            inner = f"(select json -> {_pointer([key])} as json from {rows} limit {_HEAD_RECORDS})"
+            for part, part_kinds in keys(inner, _INNER_KEYS):
                 yield f"{key}.{part.strip()}", _value([key, part], part_kinds)
 
 

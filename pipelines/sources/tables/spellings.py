@@ -38,7 +38,8 @@ def _with_point(text: str) -> str:
         r"[+-]?[1-9]\d{0,2}([,'\pZ]\d{3})+(\.\d*)?",
         rf"regexp_replace({text}, '[^\d.-]', '', 'g')::double",
     )
-    return f"case {bare} {grouped} end"
+    thumb = _matching(text, "(?i)true|false", f"{text}::boolean::double")
+    return f"case {bare} {grouped} {thumb} end"
 
 
 def _with_comma(text: str) -> str:

@@ -38,7 +38,7 @@ def trimmed(sql: str) -> str:
 
 def require_width(origin: object, width: int) -> None:
     if width > limits.COLUMNS:
-        raise Problem(f"{origin} has {width:,} columns; the limit is {limits.COLUMNS:,}")
+        raise Problem(f"{origin} has over {limits.COLUMNS:,} columns, which is the limit")
 
 
 def places(unit: str, numbers: Sequence[int]) -> str:
@@ -67,6 +67,9 @@ class Table:
     """Says where the user will find rows, given their rising positions in `rows`, from 1."""
     has_numbers: bool = True
     """Whether the format stores numbers as such, so that their decimal mark is known."""
+
+    def has(self, name: str) -> bool:
+        return loosely(name) in self._loose_columns
 
     def column(self, name: str) -> str:
         """Return SQL for a column's value: text, or a list of text."""

@@ -5,7 +5,7 @@ import gzip
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,8 +61,9 @@ def utf8_copy(path: Path, encoding: str, tidy: Callable[[str], str] = str) -> It
 
 def _chunks(path: Path, encoding: str) -> Iterator[str]:
     """A byte that is not text becomes a surrogate, so that writing it tells its place."""
-    unpack = UNPACKERS.get(path.suffix.lower(), lambda file: file)
-    with path.open("rb") as file, TextIOWrapper(unpack(file), encoding, "surrogateescape") as text:
+    unpack = UNPACKERS.get(path.suffix.lower(), nullcontext)
+    with path.open("rb") as file, unpack(file) as plain:
+        text = TextIOWrapper(plain, encoding, "surrogateescape")
         try:
             unpacked = 0
             while chunk := text.read(_CHUNK) + text.readline(limits.ROW_BYTES):
