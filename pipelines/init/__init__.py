@@ -1,0 +1,46 @@
+"""Writes a study file from a user's own files. It asks where it cannot tell."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pipelines.init.draft import Section, render
+from pipelines.init.interactions import draft_interactions
+from pipelines.init.items import draft_items
+from pipelines.init.protocol import draft_protocol, load_pairs
+from pipelines.init.sample import Sample, Upload
+from pipelines.init.text import draft_text
+from pipelines.sources.files import InteractionsFile
+from pipelines.study.lineup import default_lineup
+from pipelines.warehouse.database import Database
+
+
+def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str:
+    """Return the text of a study file. Every row has been read as a run will read it."""
+    with TemporaryDirectory(prefix="recsys-") as folder, Database(Path(folder, "db")) as db:
+        events = Sample.of(db, interactions)
+        catalogue = Sample.of(db, items) if items else None
+        sections = [draft_interactions(events, catalogue)]
+        source = interactions.settings(InteractionsFile, sections[0].keys)
+        with interactions.asking():
+            load_pairs(db, source)
+        if own := source.own_items():
+            with own.query(db):  # which refuses text that users wrote
+                pass
+        if catalogue:
+            sections.append(draft_items(catalogue, source.item))
+        sections += _method(db, catalogue or events, sections[-1].keys.get("attributes", []))
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", output.stem).strip("_-")[:64] or "study"
+    return render(name, sections, output.absolute().parent)
+
+
+def _method(db: Database, content: Sample, attributes: list[str]) -> list[Section]:
+    users, items = db.rows("select count(distinct user_id), count(distinct item_id) from pairs")[0]
+    lineup = Section("recommenders")
+    lineup.keys |= default_lineup(has_content=bool(attributes), users=users, items=items)
+    if not attributes:
+        lineup.note("There is no content, so only collaborative recommenders are compared.")
+        return [draft_protocol(db), lineup]
+    analysis = Section("analysis")
+    analysis.set("curve", True, "Also show how the answer changes with the length of a history.")
+    return [draft_protocol(db), draft_text(content, attributes), analysis, lineup]

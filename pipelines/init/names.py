@@ -1,0 +1,120 @@
+"""What exports call their columns."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+
+from pipelines.sources.tables.table import loosely
+
+
+@dataclass(frozen=True)
+class Role:
+    tiers: tuple[frozenset[str], ...]
+    """Names, in tiers from the surest to the least sure."""
+
+    def candidates(self, columns: Iterable[str]) -> list[str]:
+        """Return the columns of the surest tier that has any."""
+        tails = {name: _tails(name) for name in columns}
+        for whole, tier in product([True, False], self.tiers):
+            if found := [name for name, own in tails.items() if tier & {*own[: whole or None]}]:
+                return found
+        return []
+
+    def fits(self, name: str) -> bool:
+        return bool(self.candidates([name]))
+
+
+def words(name: str) -> list[str]:
+    """Split a name such as `unixReviewTime` or `Body (HTML)`."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def _tails(name: str) -> list[str]:
+    """Return a name, then the name less each leading word: dim_user_id is also a user_id."""
+    parts = words(name)
+    return ["".join(parts[start:]) for start in range(len(parts))]
+
+
+def _role(*tiers: Iterable[str]) -> Role:
+    return Role(tuple(frozenset(map(loosely, tier)) for tier in tiers))
+
+
+def _joined(starts: str, ends: str) -> list[str]:
+    return [start + end for start, end in product(starts.split(), ends.split())]
+
+
+def _ids(stems: str) -> list[str]:
+    ends = "id no nr number nummer key code uuid uniqueid idx index hash sha1 mbid"
+    return _joined(stems, ends) + _joined("id", stems)
+
+
+_USERS = (
+    "user customer cust client reviewer visitor member buyer shopper account profile listener "
+    "reader viewer player subscriber kunde kunden cliente usuario utilisateur"
+)
+_ITEMS = (
+    "item product prod article stock movie film book track song game app anime recipe business "
+    "video show paper content course news beer place venue artikel produkt produit producto"
+)
+USER = _role(
+    [*_ids(_USERS), "uid", "steamid"],
+    [*_USERS.split(), "email"],
+    _joined(_USERS, "name email"),
+)
+ITEM = _role(
+    [*_ids(_ITEMS), "iid", "asin", "parentasin", "isbn", "isbn13", "sku", "lineitemsku"],
+    [*_ITEMS.split(), *_ids("artist album variant"), "ean", "upc"],
+    [*_joined(f"{_ITEMS} lineitem artist", "name title"), "artist"],
+)
+RATING = _role(
+    ["rating", "overall", "stars", "bewertung", *_joined("user book star review my", "rating")],
+    ["score", "myscore", "reviewscore", "recommend", "recommended", "isrecommended", "votedup"],
+)
+_EVENTS = "order invoice purchase transaction event review rating sale bestell"
+TIME = _role(
+    ["timestamp", "unixtime", "unixreviewtime", "datetime", *_joined(_EVENTS, "timestamp")],
+    ["time", "date", "ts", "datum", "fecha", "tdat", *_joined(_EVENTS, "date time datum")],
+    [*_joined("created ordered purchased played viewed rated", "at on date"), "dateadded"],
+    ["day", "created", "timestampcreated"],
+)
+QUANTITY = _role(["quantity", "qty", "menge"])
+EVENT = _role(["event", "eventtype", "action", "behavior", "behaviour", "behaviortype", "status"])
+RELEASED = _role(
+    [
+        *_joined("release publication publish", "date year"),
+        *_joined("released published", "at on date"),
+        *("released", "yearofpublication", "datefirstavailable"),
+    ]
+)
+KNOWN = frozenset(
+    name for role in (USER, ITEM, RATING, TIME, QUANTITY) for tier in role.tiers for name in tier
+) | {"id", "title", "name", "description"}
+"""Names that mark a row as the header."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """Words that say something about a column, wherever they are in its name."""
+
+    listed: str
+
+    def mark(self, name: str) -> bool:
+        return any({word, word.removesuffix("s")} & {*self.listed.split()} for word in words(name))
+
+
+NOT_THE_EVENTS = Words(
+    "birth signup registration release publication published ship shipping delivery estimated "
+    "due updated cancelled average avg mean total num count play read"
+)
+"""A time or a rating of something other than the interaction."""
+BEHAVIOUR = Words(
+    "review reviewer comment also similar related bought recommended recommendation shelve "
+    "rating rank sale popularity user customer"
+)
+"""A record of what users did, which would carry test pairs to a model as content."""
+TAGS = Words("tag")
+NOT_TEXT = Words(
+    "id url uri link image img src path price date time at isbn isbn13 asin sku barcode handle "
+    "status inventory unit policy video weight dimension shipping number released"
+)
