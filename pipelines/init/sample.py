@@ -21,7 +21,6 @@ from recsys.settings import Settings, quoted
 S = TypeVar("S", bound=Settings)
 
 _CELLS = 2_000_000
-_EXAMPLE = {"interactions": "user_id,item_id,rating,time", "items": "item_id,title"}
 _NAMING_KEYS = ("user", "item", "id", "rating", "time", "released")
 
 
@@ -37,6 +36,11 @@ class Upload:
     def flag(self, key: str) -> str:
         prefix = "items-" * (self.table == "items" and key in (*Layout.model_fields, "id"))
         return f"--{prefix}{key.replace('_', '-')}"
+
+    @property
+    def header_advice(self) -> str:
+        example = "item_id,title" if self.table == "items" else "user_id,item_id,rating,time"
+        return f"If it has no header, name its columns, as in {self.flag('columns')} {example}"
 
     def settings(self, kind: type[S], keys: Mapping[str, Any]) -> S:
         try:
@@ -80,8 +84,7 @@ class Sample:
             columns = [name for name in columns if all(table.has(name) for table in tables)]
             if not columns:
                 raise Problem(
-                    f"{upload.path} has no column with a name of its own in every file. If there is no header, "
-                    f"name the columns in order, as in {upload.flag('columns')} {_EXAMPLE[upload.table]}"
+                    f"{upload.path} has no column with a name of its own. {upload.header_advice}"
                 )
             whole = Rows(db, tables, columns, file)
             db.run(
@@ -133,8 +136,4 @@ class Sample:
         if candidates:
             return Problem(f"{start}. Pass {flag} with one of {quoted(candidates)}")
         known = quoted([name[:60] for name in self.singles[:60]])
-        return Problem(
-            f"{start}. Pass {flag} with one of {known}. If those are values, and the file has no "
-            f"header, name its columns in order, as in {self.upload.flag('columns')} "
-            + _EXAMPLE[self.upload.table]
-        )
+        return Problem(f"{start}. Pass {flag} with one of {known}. {self.upload.header_advice}")

@@ -33,6 +33,8 @@ def read(project, content, **settings):
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("\n", ",\n", 1),
         CLEAN + CLEAN,
+        '"Best" sellers\n' + CLEAN,
+        CLEAN.replace("user_id", '"User\nID"').replace(",", "\t"),
     ],
 )
 def test_a_csv_file_as_people_save_it(project, text):

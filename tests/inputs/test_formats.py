@@ -54,6 +54,7 @@ def test_a_compressed_file_whole_and_cut_short(tmp_path, suffix, packer):
         "\n".join(map(repr, RECORDS)),
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
         json.dumps(RECORDS),
+        json.dumps({"orders": RECORDS, "page": 1}),
         json.dumps(RECORDS, indent=2),
     ],
 )
@@ -169,8 +170,8 @@ ABOVE = 'Orders\n\nuser_id,item_id,stars,at,note\nu,a,1,,"two\nlines"\n\n  \n,,,
 @pytest.mark.parametrize(
     ("rest", "message"),
     [
-        ("u,b\nu,c,1,,\n\n\nu,d\n", "lines 9, 13: the table has 5 fields, but 'u,b' has 2"),
-        ("u,b,1,,x,y\n", "line 9: .* has 6"),
+        ("u,b\nu,c,1,,\n\n\nu,d\n", "lines 9, 13: 'u,b' does not split into the table's 5 fields"),
+        ("u,b,1,,x,y\n", "line 9: .* 5 fields"),
         ('u,c,1,,\nu,b,1,,"cut sho', "line 10: a quote"),
         ('u,"b,1,,\nu,c",1,,\n', "line 9: an id takes several lines"),
         ("u,b,good,,\nu,c,1,,\nu,d,inf,,\n", 'lines 9, 11: column "stars" has "good"'),
@@ -221,6 +222,7 @@ def test_nesting_is_read_up_to_its_limit(tmp_path):
     [
         ("a.jsonl", lambda: nested(limits.NESTING + 1), "line 1: nested over 64 deep"),
         ("a.json", lambda: f"[{nested(10**6)}]", "record 1: nested over 64 deep"),
+        ("a.json", lambda: json.dumps(dict.fromkeys(range(limits.COLUMNS + 1))), "10,000 columns"),
         ("a.csv", lambda: "user_id,item_id" + ",c" * limits.COLUMNS, "over 10,000 columns"),
         ("a.csv", lambda: "user_id,item_id\nu," + "x" * limits.ROW_BYTES, "over 16 MB"),
         ("a.csv", lambda: "user_id,item_id\nu," + "x" * 5 * limits.ROW_BYTES, "over 16 MB"),

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import StringIO
 from itertools import islice, product
@@ -112,7 +112,7 @@ class _Reader:
 
     def refusal(self, path: Path, fault: _Fault) -> Problem:
         with self._rows_after(fault.row - 1) as rows:
-            line, fields = next(rows, (fault.row, []))
+            line, _ = next(rows, (fault.row, []))
             ahead = islice(rows, _ROWS_AHEAD)
             others = [
                 n for n, row in ahead if row and (len(row) < self.width or any(row[self.width :]))
@@ -121,8 +121,8 @@ class _Reader:
             found = repr(next(islice(file, line - 1, None), "").rstrip("\n")[:80])
         if "Expected Number of Columns" in fault.account:
             return Problem(
-                f"{path}, {places('line', [line, *others])}: the table has {self.width} fields, "
-                f"but {found} has {len(fields)}"
+                f"{path}, {places('line', [line, *others])}: "
+                f"{found} does not split into the table's {self.width} fields"
             )
         if "CSV Error" not in fault.account:
             return Problem(f"{path} cannot be read: {fault.account.splitlines()[0]}")
@@ -156,6 +156,10 @@ def _find_reader(path: Path, copy: Path, wanted: Collection[str], layout: Layout
     """Use the first way of quoting under which every row has the header's fields."""
     separator, header = _find_separator(path, copy, wanted, layout)
     require_width(path, len(header.names))
+    with copy.open("r+b") as file:  # so that each line above the data is one row to skip
+        above = b"".join(islice(file, header.skip))
+        file.seek(0)
+        file.write(above.replace(b'"', b"'"))
     failures = []
     # A thread that starts inside a field of many lines can see a fault that is not there.
     for escape, parallel in product(_escapes(separator) if layout.quotes else [""], [True, False]):
@@ -180,9 +184,10 @@ def _find_separator(
     usual = [separator for separator in SEPARATORS if separator in head] or [" "]
     found = []
     for separator in [layout.separator] if layout.separator else usual:
-        rows = islice(_split(StringIO(head), separator, '"'), HEAD_ROWS)
+        rows = list(islice(_split(StringIO(head), separator, '"'), HEAD_ROWS))
         if header := find_header([fields for _, fields in rows], wanted, layout.columns):
-            found.append((separator, header))
+            lines = sum(1 + "".join(fields).count("\n") for _, fields in rows[: header.skip])
+            found.append((separator, replace(header, skip=lines)))
     if not found:
         raise Problem(f"{path} is empty")
     return max(found, key=lambda it: it[1].fit)

@@ -16,6 +16,7 @@ from recsys.errors import Problem
 
 # An inner object, such as a product's details, can have any keys. Only the commonest are columns.
 _INNER_KEYS, _HEAD_RECORDS = 100, 10_000
+_WRAPPER = re.compile(r'\{\s*"(\w+)"\s*:\s*\[\s*\{')  # as in {"orders": [{...}]}
 _FLAT = r'[^\[\]{}"]|"(?:[^"\\]|\\.)*"'
 # Depth is bounded, so a regular expression can test it, in one pass and with no recursion.
 _SHALLOW = reduce(
@@ -44,10 +45,12 @@ def _table(db: Database, path: Path, copy: Path) -> Table:
         rows = f"read_ndjson_objects({source}, ignore_errors = true)"
         locate = partial(_locate, copy)
     _require_objects(db, Table(str(path), rows, {}, locate=locate))
-    columns = by_name(_columns(db, rows))
+    if (wrapper := _WRAPPER.match(start)) and db.value(f"select count(*) = 1 from {rows}"):
+        rows = f"(select unnest(json -> {_pointer([wrapper[1]])} -> '$[*]') as json from {rows})"
+        locate = partial(places, "record")
+    columns = by_name(_columns(db, path, rows))
     if not columns:
         raise Problem(f"{path} is empty")
-    require_width(path, len(columns))
     return Table(str(path), rows, columns, "json != '{}'", locate)
 
 
@@ -64,19 +67,26 @@ def _require_objects(db: Database, table: Table) -> None:
             raise Problem(f"{found[0]}: {fault}")
 
 
-def _columns(db: Database, rows: str) -> Iterator[tuple[str, str]]:
+def _columns(db: Database, path: Path, rows: str) -> Iterator[tuple[str, str]]:
     """Yield each key, and those of the objects under it, which are named as in user.id."""
 
     def keys(objects: str, most: int) -> list[tuple[str, list[str]]]:
+        # json_each would copy the whole record for each of its keys.
+        members = (
+            "select unnest(json_keys(json)) as key, unnest(json_type(json, '$.*')) as kind, "
+            f"generate_subscripts(json_keys(json), 1) as place from {objects} where json ^@ '{{'"
+        )
         return db.rows(
-            "select key, kinds from (select key, list(distinct type) as kinds, min(id) as place "
-            f"from {objects} as record, json_each(record.json) where record.json ^@ '{{' "
-            f"group by key order by count(*) desc, key limit {most}) order by place, key"
+            "select key, kinds from (select key, list(distinct kind) as kinds, min(place) as first "
+            f"from ({members}) group by key order by count(*) desc, key limit {most}) "
+            "order by first, key"
         )
 
     # Records of one shape have the same keys, and shapes are few.
     shapes = f"(select any_value(json) as json from {rows} group by json_structure(json))"
-    for key, kinds in keys(shapes, limits.COLUMNS + 1):
+    outer = keys(shapes, limits.COLUMNS + 1)
+    require_width(path, len(outer))
+    for key, kinds in outer:
         yield key, _value([key], kinds)
         if "OBJECT" in kinds:
             inner = f"(select json -> {_pointer([key])} as json from {rows} limit {_HEAD_RECORDS})"

@@ -87,6 +87,8 @@ class Rows:
             for index in range(len(conventions))
         ]
         best = [index for index, count in enumerate(misses) if count == min(misses)]
+        if kind is NUMBER and all(table.has_numbers for table in self.tables):
+            best = best[:1]  # a stored number is written with a point
         for agrees, _, example in groups:
             if len({agrees[index] for index in best} - {None}) > 1:
                 assert kind.setting
@@ -117,8 +119,6 @@ class Rows:
     def _conventions(self, kind: Kind) -> list[str]:
         if kind.setting and (chosen := getattr(self.layout, kind.setting)):
             return [chosen]
-        if kind is NUMBER and all(table.has_numbers for table in self.tables):
-            return ["."]
         return list(kind.conventions)
 
     def _find(self, condition: str, value: str) -> tuple[str, str] | None:

@@ -66,7 +66,7 @@ class Table:
     locate: Callable[[Sequence[int]], str] = lambda rows: places("row", rows)
     """Says where the user will find rows, given their rising positions in `rows`, from 1."""
     has_numbers: bool = True
-    """Whether the format stores numbers as such, so that their decimal mark is known."""
+    """Whether the format stores numbers as such, so that 1.234 is not in doubt."""
 
     def has(self, name: str) -> bool:
         return loosely(name) in self._loose_columns
