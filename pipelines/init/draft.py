@@ -45,12 +45,12 @@ def _near(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if is_near else path).as_posix()
 
 
-def _toml(value: object) -> str:
+def _toml(value: Any) -> str:
     if isinstance(value, str) and '"' in value and "'" not in value and value.isprintable():
         return tomlkit.string(value, literal=True).as_string()
-    holder = tomlkit.array()  # in which a table is written inline
-    holder.append(value)
-    return holder[0].as_string()
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_toml(it)}' for key, it in value.items())} }}"
+    return tomlkit.item(value).as_string()
 
 
 def _comment(text: str) -> Iterator[str]:

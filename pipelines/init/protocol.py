@@ -73,7 +73,8 @@ def draft_protocol(db: Database) -> Section:
 def _tested_by_window(db: Database) -> dict[int, int]:
     """Count test users for each length of window that leaves half the pairs before the first.
 
-    An item that no one had chosen before its window cannot be recommended, so it is not counted.
+    Every window needs users, as does the one before them, on which settings are tuned. An item
+    that no one had chosen before its window cannot be recommended, so it is not counted.
     """
     return dict(
         db.rows(
@@ -81,17 +82,17 @@ def _tested_by_window(db: Database) -> dict[int, int]:
             with span as (select max(day) + 1 as after, median(day) as middle from pairs),
             arrivals as (select item_id, min(day) as arrived from pairs group by all),
             windows as (
-                select days, after - days * n::int as starts
-                from span, unnest($1::int[]) as lengths (days), range(1, $2 + 1) as folds (n)
+                select days, n, after - days * n::int as starts
+                from span, unnest($1::int[]) as lengths (days), range(1, $2 + 2) as folds (n)
                 where after - days * $2::int > middle
             )
-            select days, count(distinct user_id)
+            select days, count(distinct user_id) filter (n <= $2)
             from pairs
             join histories using (user_id)
             join arrivals using (item_id)
             join windows on day >= starts and day < starts + days
             where liked and first_day < starts and arrived < starts
-            group by days order by days
+            group by days having count(distinct n) = $2 + 1 order by days
             """,
             list(_WINDOW_DAYS),
             _WINDOWS,

@@ -15,7 +15,7 @@ from tests.inputs.reading import written
 NOUNS = ["mug", "lamp", "rug", "vase", "clock"]
 
 
-def table(header, row, *, users=20, each=8):
+def table(header, row, *, users=20, each=12):
     """Return a file in which `row` is filled in for each user's purchases, five days apart."""
     lines = [header] if header else []
     for user in range(users):
@@ -162,9 +162,9 @@ def test_an_items_file_that_will_not_do(init, items, message):
 
 def test_time_is_the_split_only_if_it_tests_most_users(init):
     regulars = table("user,item,date", "{u},{i},{day}")
-    assert init(regulars)["protocol"] == {"split": "time", "window_days": 1, "folds": 3}
+    assert init(regulars)["protocol"] == {"split": "time", "window_days": 7, "folds": 3}
     visitors = table("user,item,date", "{u},{i},20{u:02}-01-01")
-    expected = {"split": "given", "hidden": 3, "min_train": 3, "folds": 3}
+    expected = {"split": "given", "hidden": 5, "min_train": 5, "folds": 3}
     assert init(visitors, "--force")["protocol"] == expected
 
 
