@@ -17,7 +17,6 @@ from recsys.matrices import Floats
 
 _WEIGHTS, _TOKENIZER, _POOLING = "onnx/model.onnx", "tokenizer.json", "1_Pooling/config.json"
 _MAX_TOKENS = 256
-_SAVED_TOGETHER = 64
 
 
 @dataclass(frozen=True)
@@ -39,19 +38,19 @@ class SentenceEncoder:
         keys = {text: hashlib.sha256(text.encode()).digest() for text in texts}
         # SQLite, as studies share the cache and may run at once.
         with closing(sqlite3.connect(self.cache / f"{name}.sqlite", timeout=60)) as db:
+            db.execute("pragma journal_mode = wal")
+            db.execute("pragma synchronous = normal")
             db.execute("create table if not exists vectors (text_hash primary key, vector)")
             stored = dict(db.execute("select text_hash, vector from vectors"))
             new = [text for text, key in keys.items() if key not in stored]
-            vectors = _encode(folder, weights, new)
-            for done, (text, vector) in enumerate(zip(new, vectors, strict=False), start=1):
+            # With nothing new, `zip` never starts the model.
+            for done, (text, vector) in enumerate(
+                zip(new, _encode(folder, weights, new), strict=False)
+            ):
                 stored[keys[text]] = vector.tobytes()
-                if done % _SAVED_TOGETHER == 0 or done == len(new):
-                    batch = [keys[it] for it in new[max(0, done - _SAVED_TOGETHER) : done]]
-                    with db:
-                        db.executemany(
-                            "replace into vectors values (?, ?)", [(it, stored[it]) for it in batch]
-                        )
-                    self.watcher.advance(f"embedding with {model}", done, len(new))
+                with db:
+                    db.execute("replace into vectors values (?, ?)", (keys[text], vector.tobytes()))
+                self.watcher.advance(f"embedding with {model}", done + 1, len(new))
         return np.stack([np.frombuffer(stored[keys[text]], np.float32) for text in texts])
 
 

@@ -30,7 +30,7 @@ class Run:
         self._db, self._watcher = db, watcher
         self.failures: list[BaseException] = []  # as raised, before Dagster wraps them
         self._inputs = Inputs()
-        self._settings = study.model_dump_json(exclude={"refresh"})
+        self._settings = study.model_dump_json(exclude={"refresh", "compute"})
 
     @cached_property
     def files(self) -> list[Input]:

@@ -37,10 +37,16 @@ class Content:
 
     def once(self, key: object, derive: Callable[[], T]) -> T:
         """Keep what `derive` returns for later folds. It must not look at any interactions."""
-        name = repr(key)
-        found = self._derived.pop(name) if name in self._derived else derive()
-        self._derived = dict([*self._derived.items(), (name, found)][-_KEPT:])
+        name, kept = repr(key), self._derived
+        found = kept[name] if name in kept else derive()
+        # Replaced and never changed in place, as several threads may be here.
+        others = [entry for entry in self._derived.items() if entry[0] != name]
+        self._derived = dict([*others, (name, found)][-_KEPT:])
         return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the items travel to another process, which derives the rest for itself."""
+        return Content, (self.items, self._stop_words)
 
     def texts(self, attributes: Sequence[str] | None = None) -> list[str]:
         """Return each item's attributes, by default all, as one text."""

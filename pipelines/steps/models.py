@@ -1,12 +1,15 @@
 """Runs a model over folds, and measures its lists with the metric views' own SQL."""
 
 from collections.abc import Mapping
+from contextlib import closing
 
+from pipelines.cluster import Cluster
 from pipelines.steps.matrices import Purpose, lists_frame, read_content, read_folds, relation
 from pipelines.steps.rebase import rebased
 from pipelines.study.lineup import Member
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
+from recsys.algorithms.embedding import Embedding
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold
 from recsys.harness import recommend_all
@@ -22,7 +25,14 @@ def rankings(
     build: Build, study: Study, member: Member, model: Algorithm, purpose: Purpose, depth: int
 ) -> dict[int, Ranking]:
     folds, content = build.load(read_folds, purpose), content_for(build, study, member)
+    # The sentence model's cache is on this machine.
+    if study.compute.scheduler and not isinstance(model, Embedding):
+        return build.load(_connect, study.compute.scheduler).recommend(model, folds, content, depth)
     return dict(zip(folds, recommend_all(model, [*folds.values()], content, depth), strict=True))
+
+
+def _connect(build: Build, address: str) -> Cluster:
+    return build.db.until_closed.enter_context(closing(Cluster(address)))
 
 
 def primary_cutoff(build: Build) -> int:

@@ -52,3 +52,7 @@ class Refresh(Settings):
     watch: bool = True
     quiet_seconds: Count = 15
     keep: Count = 3
+
+
+class Compute(Settings):
+    scheduler: str | None = None

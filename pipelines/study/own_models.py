@@ -4,6 +4,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -41,11 +42,20 @@ class PlugIn(Algorithm):
 
         return guarded
 
+    @cached_property
+    def source(self) -> bytes:
+        """Once read, it travels with the model, so a cluster's workers need no copy."""
+        return self.path.read_bytes()
+
+    def __getstate__(self) -> dict[Any, Any]:
+        _ = self.source
+        return super().__getstate__()
+
     def _make(self) -> Model:
         """Run the file anew, so that not even its globals carry anything from fold to fold."""
         module = sys.modules["recsys_plug_in"] = ModuleType("recsys_plug_in")
         module.__file__ = str(self.path)
-        exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
+        exec(compile(self.source, self.path, "exec"), vars(module))
         found: Any = vars(module).get(self.name)
         if not (hasattr(found, "fit") and hasattr(found, "score")):
             raise Problem(

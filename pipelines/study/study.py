@@ -13,7 +13,7 @@ from pipelines.study.data import Data
 from pipelines.study.entry import Entry
 from pipelines.study.lineup import Member, default_entries, expand, with_yardstick
 from pipelines.study.locate import StudyFile
-from pipelines.study.options import Analysis, Refresh, Text
+from pipelines.study.options import Analysis, Compute, Refresh, Text
 from pipelines.study.protocol import Files, Given, Protocol, Time, read_protocol
 from recsys.errors import Problem
 
@@ -24,6 +24,7 @@ class Study(Data):
     text: Text = Text()
     analysis: Analysis = Analysis()
     refresh: Refresh = Refresh()
+    compute: Compute = Compute()
     recommenders: Annotated[dict[str, Entry], Field(max_length=200)] = Field(default_factory=dict)
 
     @classmethod

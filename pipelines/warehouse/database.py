@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -57,13 +57,16 @@ class Database:
     def __init__(self, path: Path | str = ":memory:", *, read_only: bool = False) -> None:
         config: dict[str, Any] = {"autoinstall_known_extensions": False}
         self._connection = duckdb.connect(path, read_only=read_only, config=config)
+        self.until_closed = ExitStack()
+        """Holds whatever must last as long as the connection."""
+        self.until_closed.callback(self._connection.close)
         self.run("set enable_progress_bar = false; set timezone = 'UTC'")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._connection.close()
+        self.until_closed.close()
 
     def run(self, sql: str, *parameters: object) -> None:
         self.rows(sql, *parameters)

@@ -6,15 +6,17 @@ import numba
 import numpy as np
 import pytest
 
-from recsys import harness
+from recsys import harness, machine
 from recsys.algorithms import ALGORITHMS
-from recsys.content import Content
-from recsys.harness import recommend
+from recsys.harness import recommend, recommend_all
+from recsys.matrices import Csr
 from tests.algorithms.worlds import fold_of, random_world
 
 
 @pytest.fixture(params=ALGORITHMS)
 def model(request):
+    if request.param == "ials":
+        pytest.importorskip("irspack")
     return ALGORITHMS[request.param]()
 
 
@@ -45,7 +47,8 @@ def test_a_list_does_not_depend_on_who_else_is_asked_for(model):
 
 def test_threads_and_blocks_change_nothing(model, monkeypatch):
     expected = recommend(model, *random_world(3), 10).rows()
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
+    monkeypatch.setattr(machine, "_FEW_ROWS", 0)
     monkeypatch.setattr(harness, "_DENSE_CELLS", 500)
     monkeypatch.setattr(harness, "_PRODUCT_ROWS", 17)
     assert recommend(model, *random_world(3), 10).rows() == expected
@@ -54,7 +57,7 @@ def test_threads_and_blocks_change_nothing(model, monkeypatch):
 def test_nothing_learnt_in_one_fold_reaches_the_next(model):
     (first, _), (second, content) = random_world(4), random_world(5)
     recommend(model, first, content, 10)
-    fresh = recommend(model, second, Content(content.items), 10)
+    fresh = recommend(model, second, random_world(5)[1], 10)
     assert recommend(model, second, content, 10).rows() == fresh.rows()
 
 
@@ -70,3 +73,17 @@ def test_empty_training_gives_no_error(model):
     ranking = recommend(model, fold_of(np.zeros((3, 45))), content, 5)
     assert len(ranking.rows()) == 3
     assert np.isfinite(ranking.scores).all()
+
+
+@pytest.mark.parametrize("shape", [(90, 45), (45, 90)])
+def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape):
+    whole, content = random_world(8, *shape)
+    folds = []
+    for users in np.arange(1, 13).reshape(4, 3):
+        train = whole.train.toarray()
+        train[users, users[0] % 2 :: 2] = 0
+        folds.append(fold_of(train, users, exclude=Csr(shape)))
+    for fold, shared in zip(folds, recommend_all(model, folds, content, 90), strict=True):
+        plain = recommend(model, fold, content, 90)
+        assert shared.rows() == plain.rows()
+        assert shared.scores == pytest.approx(plain.scores, rel=1e-6)

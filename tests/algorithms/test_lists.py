@@ -8,8 +8,9 @@ import pytest
 
 from recsys.algorithms import Sup, Upa, UserKnn
 from recsys.content import Content
+from recsys.contract import Fold
 from recsys.errors import Problem
-from recsys.harness import Fold, recommend
+from recsys.harness import recommend
 from recsys.matrices import Csr
 from tests.algorithms.worlds import fold_of
 

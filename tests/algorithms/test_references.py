@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
 
-from recsys.algorithms import Popular, Random, Sup, Upa, UserKnn
+from recsys.algorithms import Ease, Embedding, ItemKnn, Popular, Random, Rp3Beta, Sup, Upa, UserKnn
 from recsys.content import Content
 from recsys.harness import recommend
-from tests.algorithms.worlds import fold_of, random_world
+from tests.algorithms.worlds import fold_of, random_world, word_vectors
 
 
 def keep(matrix, k):
@@ -49,7 +50,37 @@ def popular(model, train, content):
     return np.tile(train.sum(axis=0), (len(train), 1)), np.zeros(len(train), bool)
 
 
+def item_knn(model, train, content):
+    near, tied = keep(others(cosine_similarity(train.T)), model.neighbours)
+    return train @ near.T, np.tile(tied, (len(train), 1))
+
+
+def rp3beta(model, train, content):
+    steps = train / np.maximum(train.sum(axis=1, keepdims=True), 1) ** model.alpha
+    walks = others(train.T @ steps / np.maximum(train.sum(axis=0), 1) ** model.beta)
+    walks, _ = keep(walks, model.neighbours)
+    arrivals, tied = keep(normalize(walks, "l1").T, model.neighbours)
+    return train @ arrivals.T, np.tile(tied, (len(train), 1))
+
+
+def ease(model, train, content):
+    inverse = np.linalg.inv(train.T @ train + model.l2 * np.eye(train.shape[1]))
+    return train @ others(-inverse / inverse.diagonal()), np.zeros(len(train), bool)
+
+
+def embedding(model, train, content):
+    described = [bool(text) for text in content.texts()]
+    found = normalize(word_vectors("", list(filter(None, content.texts()))))
+    vectors = np.zeros((len(described), found.shape[1]))
+    vectors[described] = normalize(found - found.mean(axis=0))
+    return cosine_similarity(train @ vectors, vectors), np.zeros(len(train), bool)
+
+
 REFERENCES = [
+    (ItemKnn(neighbours=6), item_knn),
+    (Rp3Beta(neighbours=6, alpha=0.8, beta=0.3), rp3beta),
+    (Ease(l2=3), ease),
+    (Embedding(), embedding),
     (UserKnn(neighbours=5), user_knn),
     (UserKnn(neighbours=5, votes="count"), user_knn),
     (Sup(neighbours=4), sup),
@@ -59,9 +90,9 @@ REFERENCES = [
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize(("model", "reference"), REFERENCES, ids=repr)
+@pytest.mark.parametrize(("model", "reference"), REFERENCES)
 def test_scores_match_the_dense_definition(model, reference, seed):
-    fold, content = random_world(seed)
+    fold, content = random_world(seed, users=[60, 40][seed % 2])
     train = fold.train.toarray().astype(float)
     expected, tied = reference(model, train, content)
     found = recommend(model, fold, content, train.shape[1]).matrix().toarray()

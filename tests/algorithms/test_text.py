@@ -54,3 +54,18 @@ def test_other_languages():
     assert Content(german).vectors().shape[1] == 2
     assert Content(german, stop_words=["Die", "der"]).vectors().shape[1] == 1
     assert Content(pl.DataFrame({"text": ["黑猫", "白猫", "狗"]})).vectors().nnz == 2
+
+
+def test_other_weightings_by_hand():
+    content = Content(pl.DataFrame({"text": ["cat cat cat", "cat", "other"]}))
+    idf = np.log(3 / 2)
+    assert content.vectors(weighting="sublinear").data == pytest.approx([2 * idf, idf])
+    bm25 = [3 * 2.2 / (3 + 1.2 * (0.25 + 0.75 * 3 / 2)), 2.2 / (1 + 1.2 * (0.25 + 0.75 / 2))]
+    assert content.vectors(weighting="bm25").data == pytest.approx(np.array(bm25) * idf)
+
+
+def test_a_whole_value_is_one_term_and_attributes_can_be_weighed():
+    stars = [["Ann Lee", "Bo Li"], ["ann  lee"], ["Ann Li"]]
+    content = Content(pl.DataFrame({"stars": stars, "title": ["sea", "war", "war"]}))
+    weights = content.vectors(whole_values=["stars"], weights={"stars": 3}).toarray()
+    assert weights == pytest.approx(np.array([[3, 0], [3, 1], [0, 1]]) * np.log(3 / 2))

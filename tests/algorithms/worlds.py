@@ -1,10 +1,12 @@
 """Seeded random inputs for recommenders, and a dense view of what they list."""
 
+from zlib import crc32
+
 import numpy as np
 import polars as pl
 
 from recsys.content import Content
-from recsys.harness import Fold
+from recsys.contract import Fold
 from recsys.matrices import Csr
 
 
@@ -12,6 +14,12 @@ def fold_of(rows, users=None, **options):
     train = Csr(np.array(rows, np.float32))
     users = np.arange(train.shape[0]) if users is None else np.array(users)
     return Fold(train, users, **{"exclude": train} | options)
+
+
+def word_vectors(model, texts):
+    """Stands in for a sentence model: the sum of a seeded random vector for each word."""
+    words = [[crc32(word.encode()) for word in text.split()] for text in texts]
+    return np.array([sum(np.random.default_rng(it).normal(size=16) for it in own) for own in words])
 
 
 def random_world(seed, users=60, items=45):
@@ -23,4 +31,6 @@ def random_world(seed, users=60, items=45):
     titles = [" ".join(rng.choice(vocabulary, rng.integers(3, 25))) for _ in range(items)]
     tags = [list(rng.choice(vocabulary, 3)) for _ in range(items)]
     titles[1], tags[1] = None, None
-    return fold_of(train), Content(pl.DataFrame({"title": titles, "tags": tags}))
+    return fold_of(train), Content(
+        pl.DataFrame({"title": titles, "tags": tags}), encoder=word_vectors
+    )

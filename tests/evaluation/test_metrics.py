@@ -1,7 +1,6 @@
 """The metric views, on lists that the tests choose."""
 
 from collections import defaultdict
-from dataclasses import replace
 from itertools import permutations
 from math import log2
 from random import Random
@@ -9,52 +8,7 @@ from statistics import mean
 
 import pytest
 
-from pipelines.steps import plan
-from pipelines.study.locate import locate
-from pipelines.study.study import Study
-from pipelines.warehouse.build import Build
-from pipelines.warehouse.database import Database
-from pipelines.warehouse.step import Plan
-from pipelines.warehouse.tables import Column, create_table
-from pipelines.watcher import Watcher
-
-ITEMS = "abcdefghijklmnopqrstuvwxyz"
-
-
-class Views:
-    """`hidden` maps (fold, user) to items; `lists` maps a name to the same. Items are letters."""
-
-    def __init__(self, hidden, lists, cutoffs):
-        pairs = [(f, u, ITEMS.index(item)) for (f, u), items in hidden.items() for item in items]
-        listed = [
-            (name, fold, user, rank, ITEMS.index(item))
-            for name, own in lists.items()
-            for (fold, user), items in own.items()
-            for rank, item in enumerate(items, start=1)
-        ]
-        tables = {
-            "held_out": ("fold user_code item_code history", [(*pair, 1) for pair in pairs]),
-            "lists": ("recommender fold user_code rank item_code", listed),
-            "recommenders": ("recommender variant_of", [(name, None) for name in lists]),
-            "cutoffs": ("k", [(k,) for k in cutoffs]),
-            "catalogue": ("item_code", [(code,) for code in range(len(ITEMS))]),
-        }
-        steps = dict(plan(Study.read(locate("demo"))).steps)
-        for name, table in tables.items():
-            steps[name] = replace(steps[name], deps=(), kind="table", make=filler(name, *table))
-        self.build = Build(Database(), Plan(steps, ()), {}, None, Watcher())
-
-    def __call__(self, view, *key):
-        self.build.ensure(view)
-        (found,) = (row for row in self.build.db.rows(f"from {view}") if row[: len(key)] == key)
-        return found[len(key) :]
-
-
-def filler(name, header, rows):
-    text = ("recommender", "variant_of")
-    columns = {c: Column("varchar" if c in text else "integer", "") for c in header.split()}
-    records = [dict(zip(columns, row, strict=True)) for row in rows]
-    return lambda build: create_table(build.db, name, columns, records)
+from tests.evaluation.views import ITEMS, Views
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_sql_with_no_query_explains_the_relations(demo):
 
 
 def test_the_macro_compares_ablation_variants(demo):
-    query = "select count(distinct k) as n from overlap_of(['sup_title', 'cf']) where shared > 0"
+    query = "select count(distinct k) as n from overlap_of(['sup', 'cf']) where shared > 0"
     assert table(cli("sql", "demo", query, "--format", "csv", "--home", demo[0]))[1] == ["5"]
 
 
@@ -55,7 +55,7 @@ def test_sql_imports_nothing_heavy(demo):
     )
     command = [sys.executable, "-c", code, "sql", "demo", "from accuracy", "--home", demo[0]]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "sup_title" in output
+    assert "hybrid" in output
     assert output.endswith("set()\n")
 
 

@@ -1,0 +1,54 @@
+import csv
+from collections import Counter
+from io import StringIO
+
+import polars as pl
+import pytest
+
+from tests.helpers import random_pairs
+
+
+def rows(result):
+    assert result.exit_code == 0, result.output
+    return list(csv.DictReader(StringIO(result.stdout)))
+
+
+def test_lists_and_views_in_each_format(project):
+    project.run()
+    listed = rows(project.cli("export", "lists", "--recommender", "cf"))
+    assert len(listed) == len(project.rows("from recommendations where recommender = 'cf'"))
+    project.cli("export", "hidden", "-o", project.folder / "hidden.parquet")
+    assert sorted(pl.read_parquet(project.folder / "hidden.parquet").rows()) == project.built(
+        "hidden"
+    )
+
+
+@pytest.mark.parametrize("recommender", ["cf", "both"])
+def test_going_live_serves_every_user_and_marks_fallbacks(project, recommender):
+    ratings = [(*pair, 5) for pair in random_pairs()] + [("grump", "i1", 1)]
+    project.write_pairs(ratings, ["user_id", "item_id", "stars"])
+    project.configure(
+        interactions={"rating": "stars", "min_rating": 4},
+        recommenders={"both": {"algorithm": "hybrid", "of": ["cf", "sup"]}},
+    )
+    live = rows(project.cli("export", "live", "--recommender", recommender, "-k", 5))
+    assert Counter(row["user_id"] for row in live) == {user: 5 for user, *_ in ratings}
+    assert not {(row["user_id"], row["item_id"]) for row in live} & {row[:2] for row in ratings}
+    assert {row["user_id"] for row in live if row["fallback"] == "true"} == {"grump"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["acuracy"], 'did you mean "accuracy"'),
+        (["lists", "--recommender", "sop"], 'did you mean "sup"'),
+        (["tables"], "name a folder"),
+        (["live"], "--recommender"),
+        (["lists", "-o", "pairs.csv"], "one of the study's own files"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_lost(project, monkeypatch, arguments, message):
+    project.run()
+    monkeypatch.chdir(project.folder)
+    assert message in project.cli("export", *arguments).stderr
+    assert project.run() == set()
