@@ -1,6 +1,7 @@
 """Spreads a recommender's folds over a Dask cluster. Workers run the harness; the driver writes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
@@ -13,10 +14,11 @@ from recsys.contract import Algorithm, Fold
 from recsys.errors import Problem, needs_extra
 from recsys.harness import recommend
 from recsys.machine import on_one_thread
-from recsys.matrices import Csr, with_values
+from recsys.matrices import Csr, Ints, with_values
 from recsys.topk import Ranking
 
 _TIMEOUT_SECONDS = 20
+_ATTEMPTS = 4
 _BLOCK_USERS = 50_000  # the most that a lost worker sets a run back, for each of its threads
 
 
@@ -49,29 +51,38 @@ class Cluster:
 
         # A block repeats its fold's fit, so folds are cut only to keep every thread busy.
         spread = ceil(self._threads() / max(len(folds), 1))
-        tasks = {
-            number: [
-                self._client.submit(
-                    _work,
-                    _Parcel((model, users, k, code_fingerprint())),
-                    self._send(fold),
-                    self._send(content) if len(content.items.columns) else _Parcel(content),
-                    pure=False,
-                )
-                for users in np.array_split(
-                    fold.users, max(spread, ceil(len(fold.users) / _BLOCK_USERS))
-                )
-            ]
+        blocks = {
+            (number, index): users
             for number, fold in folds.items()
+            for index, users in enumerate(
+                np.array_split(fold.users, max(spread, ceil(len(fold.users) / _BLOCK_USERS)))
+            )
         }
-        try:
-            return {
-                number: Ranking.stack(self._client.gather(own)) for number, own in tasks.items()
+        done: dict[tuple[int, int], Ranking] = {}
+        # Dask reruns a lost task, but not one whose data was lost with it.
+        for _ in range(_ATTEMPTS):
+            tasks = {
+                key: self._submit(model, folds[key[0]], users, content, k)
+                for key, users in blocks.items()
+                if key not in done
             }
-        except (KilledWorker, FutureCancelledError) as error:
-            raise Problem(f"the cluster at {self._address} lost its workers: {error}") from error
+            for key, task in tasks.items():
+                with suppress(KilledWorker, FutureCancelledError):
+                    done[key] = task.result()
+        if len(done) < len(blocks):
+            raise Problem(f"the cluster at {self._address} keeps losing its workers")
+        return {
+            number: Ranking.stack([done[key] for key in blocks if key[0] == number])
+            for number in folds
+        }
+
+    def _submit(self, model: Algorithm, fold: Fold, users: Ints, content: Content, k: int) -> Any:
+        task = _Parcel((model, users, k, code_fingerprint()))
+        items = self._send(content) if content.items.columns else _Parcel(content)
+        return self._client.submit(_work, task, self._send(fold), items, pure=False)
 
     def _threads(self) -> int:
+        """Wait for a worker, and count the cluster's threads."""
         try:
             self._client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
         except TimeoutError as error:
@@ -79,10 +90,11 @@ class Cluster:
         return sum(self._client.nthreads().values())
 
     def _send(self, data: Fold | Content) -> Any:
-        """Send something to every worker, once in a run."""
-        if id(data) not in self._sent:
+        """Send something once in a run, unless it is lost. Workers copy it from each other."""
+        if id(data) not in self._sent or self._sent[id(data)][1].status != "finished":
+            self._threads()
             light = _with_ones(data, np.bool_) if isinstance(data, Fold) else data
-            future = self._client.scatter(_Parcel(light), broadcast=True, hash=False)
+            future = self._client.scatter(_Parcel(light), hash=False)
             self._sent[id(data)] = data, future  # holding `data` keeps its id from being reused
         return self._sent[id(data)][1]
 

@@ -58,10 +58,9 @@ def _grid(db: Database, grid: Grid, output: Output) -> None:
         output.content(latex(grid, f"{study}: {protocol(db)} {note}".strip()).encode())
         return
     values = [[cell.value for cell in row] for row in grid.rows]
-    with db.viewing(
-        pl.DataFrame(values, grid.header, orient="row", infer_schema_length=None)
-    ) as it:
-        output.rows(db, f"from {it}")
+    frame = pl.DataFrame(values, grid.header, orient="row", infer_schema_length=None)
+    with db.viewing(frame.cast({pl.Null: pl.String})) as rows:  # DuckDB rejects Arrow's null type
+        output.rows(db, f"from {rows}")
 
 
 def _figures(db: Database, output: Output) -> None:

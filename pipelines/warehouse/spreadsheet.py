@@ -21,8 +21,9 @@ def write_csv(rows: DuckDBPyRelation, path: Path, *, verbatim: bool) -> None:
         value = f"#{position}"
         if str(kind) in ("VARCHAR", "JSON") or str(kind).startswith("ENUM"):
             text = f"{value}::varchar"
-            risky = f"regexp_matches({text}, {literal(_FORMULA)}) and {text} !~ {literal(_NUMBER)}"
-            value = f"if({risky}, '''' || {text}, {text})"
+            risky = f"regexp_matches({text}, {literal(_FORMULA)})"
+            number = f"regexp_full_match({text}, {literal(_NUMBER)})"
+            value = f"if({risky} and not {number}, '''' || {text}, {text})"
         return f"{value} as {identifier(chr(39) + name if re.match(_FORMULA, name) else name)}"
 
     if not verbatim:

@@ -9,7 +9,7 @@ from recsys.matrices import Csr, Floats, Ints, inverse_power
 class Embedding(ContentAlgorithm):
     """Items rank by cosine to the mean of a user's items, as a sentence model sees them."""
 
-    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    model: str = "Xenova/all-MiniLM-L6-v2"
 
     def fit(self, train: Csr, content: Content) -> Scorer:
         vectors = content.once(self, lambda: self._vectors(content))

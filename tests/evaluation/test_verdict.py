@@ -137,5 +137,5 @@ def test_the_demos_analyses_agree_with_its_lists(demo):
         )
         curve = db.records("from curve")
         assert min(point["test_users"] for point in curve) >= 500
-        assert curve[0]["low"] > 0 > curve[-1]["high"]
+        assert curve[0]["low"] > 0 > curve[-1]["difference"]
         assert curve[-1]["users_per_item"] < db.value("from crossing") < curve[0]["users_per_item"]

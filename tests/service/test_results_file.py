@@ -36,12 +36,13 @@ def test_each_documented_query_answers(db, demo, query, monkeypatch, tmp_path):
     assert db.rows(query)
 
 
-def test_a_copy_stands_alone_under_any_name(demo, tmp_path):
+def test_a_copy_stands_alone_under_any_name(db, demo, tmp_path):
     shutil.copy(demo[0] / "demo" / "results.duckdb", tmp_path / "mailed.duckdb")
-    with duckdb.connect() as db:
-        db.execute(f"attach '{tmp_path / 'mailed.duckdb'}' as theirs (read_only)")
-        for (view,) in db.sql("select view_name from duckdb_views() where not internal").fetchall():
-            assert pl.DataFrame(db.sql(f"from theirs.{view} limit 3")).height > 0
+    with duckdb.connect() as other:
+        other.execute(f"attach '{tmp_path / 'mailed.duckdb'}' as theirs (read_only)")
+        for (view,) in db.rows("select view_name from duckdb_views() where not internal"):
+            found = pl.DataFrame(other.sql(f"from theirs.{view}"))
+            assert found.height == db.value(f"select count(*) from {view}")
 
 
 def test_the_file_says_what_made_it(project):
