@@ -42,5 +42,6 @@ def _method(db: Database, content: Sample, attributes: list[str]) -> list[Sectio
         lineup.note("There is no content, so only collaborative recommenders are compared.")
         return [draft_protocol(db), lineup]
     analysis = Section("analysis")
-    analysis.set("curve", True, "Also show how the answer changes with the length of a history.")
+    analysis.set("curve", True, "Also show how the answer changes with fewer users.")
+    analysis.set("ablation", True, "Also show what each attribute gives alone.")
     return [draft_protocol(db), draft_text(content, attributes), analysis, lineup]

@@ -57,12 +57,12 @@ class Line:
 def image(chart: Chart, db: Database, kind: str = "svg", footnote: str | None = None) -> bytes:
     """Draw a chart narrow enough for a phone."""
     with mpl.rc_context(_STYLE):
-        figure, file = Figure(figsize=(4.6, 3.2)), BytesIO()
+        figure, file = Figure(figsize=(4.9, 3.2), layout="tight"), BytesIO()
         chart(db, figure.subplots())
         if footnote:
-            figure.text(0.9, -0.06, footnote, ha="right", size="small")
+            figure.text(0.99, 0.01, footnote, ha="right", size="small")
         metadata = {"Date": None} if kind == "svg" else None
-        figure.savefig(file, format=kind, dpi=130, bbox_inches="tight", metadata=metadata)
+        figure.savefig(file, format=kind, dpi=130, metadata=metadata)
     return file.getvalue()
 
 

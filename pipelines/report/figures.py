@@ -40,7 +40,7 @@ def leaderboard(db: Database, axes: Axes) -> None:
     rows = db.rows("select recommender, family, value, low, high from leaderboard order by place")
     names, families, values, lows, highs = zip(*rows, strict=True)
     places = range(len(rows))
-    axes.figure.set_size_inches(4.4, 0.6 + 0.34 * len(rows) ** 0.93)  # type: ignore[union-attr]
+    axes.figure.set_size_inches(4.9, 0.9 + 0.34 * len(rows) ** 0.93)  # type: ignore[union-attr]
     axes.barh(places, values, 0.66, color=[COLOURS[family] for family in families])
     axes.hlines(places, lows, highs, INK, linewidth=1)
     for place, value, high in zip(places, values, highs, strict=True):

@@ -1,5 +1,6 @@
 """A table's cells, ready to be set in HTML, LaTeX or plain text."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pipelines.report.labels import column_texts, measure
 from pipelines.warehouse.database import Database
 
+_NUMBERS = re.compile(r"([-+\d,.%]| to )*")
 _MARKED = "marked"  # a query's column of this name puts a significance mark on the one before it
 
 
@@ -27,10 +29,8 @@ class Grid:
 
     @property
     def numeric(self) -> list[bool]:
-        return [
-            any(type(row[index].value) in (int, float) for row in self.rows)
-            for index in range(len(self.header))
-        ]
+        columns = zip(*self.rows, strict=True)
+        return [all(_NUMBERS.fullmatch(cell.text) for cell in column) for column in columns]
 
 
 @dataclass(frozen=True)

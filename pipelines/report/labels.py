@@ -25,8 +25,8 @@ def protocol(db: Database) -> str:
         "select * replace ((select count(*) from folds) as folds), "
         "(select count(distinct user_code) from test_users) as tested from protocol"
     )[0]
-    details = "{tested:,} test users, catalogue {catalogue}, exclude {exclusion}, seed {seed}"
-    return f"{_SPLITS[row['split']]}; {details}.".format_map(row)
+    details = "{tested:,} test users (catalogue: {catalogue}; exclude: {exclusion}; seed: {seed})"
+    return f"{_SPLITS[row['split']]}, {details}.".format_map(row)
 
 
 def column_texts(values: Sequence[object]) -> list[str]:

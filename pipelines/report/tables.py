@@ -8,7 +8,9 @@ _AT_K = "semi join primary_metric using (k)"
 
 def _by_k(view: str, column: str, label: str, caption: str, *, variants: bool = False) -> Table:
     where = (
-        "attributes is not null and exists (from ablation)" if variants else "variant_of is null"
+        "coalesce(variant_of, recommender) in (select variant_of from recommenders)"
+        if variants
+        else "variant_of is null"
     )
     query = f"""
         select recommender as "Recommender", '{label}@' || k, {column}
@@ -132,7 +134,7 @@ TABLES = {
         "Stages that drop nothing are left out. Items without text stay in the catalogue, and "
         "pairs out of reach count as misses.",
         """
-        select if(dropped is null, upper(unit[1]) || unit[2:] || ' ' || stage, stage) as "Stage",
+        select if(dropped is null, upper(unit[1]) || unit[2:] || ' ', 'less: ') || stage as "Stage",
             dropped as "Dropped", remaining as "Left"
         from funnel
         where dropped > 0 or (dropped is null and remaining > 0)

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from pipelines.steps.sql import GLOSSARY
-from pipelines.study.lineup import YARDSTICK
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
@@ -55,12 +54,12 @@ def settings_steps(study: Study) -> list[Step]:
         ),
         _table(
             "lineup",
-            "The study's recommenders, and bestsellers if it names none. One row per recommender.",
+            "The recommenders, with those that only the analyses use. One row per recommender.",
             [
                 {
                     "recommender": member.name,
                     "position": position,
-                    "asked": member.name != YARDSTICK,
+                    "asked": position <= len(study.members),
                     "algorithm": member.entry.algorithm,
                     "family": member.entry.family,
                     "tuned": bool(member.entry.space) and not member.variant_of,

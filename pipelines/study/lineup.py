@@ -13,7 +13,6 @@ from recsys.hybrid import Hybrid
 from recsys.settings import Settings, quoted, require_known
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
-YARDSTICK = "(bestsellers)"  # no name of the user's can have brackets
 EASE_LIMIT = 12_000  # users or items, whichever are fewer: about 3 GB, and 20 s a trial
 
 
@@ -79,12 +78,16 @@ def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Me
     return members
 
 
-def with_yardstick(members: list[Member]) -> list[Member]:
-    """Every verdict is measured against bestsellers, whether or not the study lists them."""
-    if any(member.entry.algorithm == "popular" for member in members):
-        return members
-    entry = Entry.model_validate({"algorithm": "popular"})
-    return [*members, Member(YARDSTICK, entry, entry.model)]
+def with_extras(members: list[Member], *, ablation: bool) -> list[Member]:
+    """Add what only the analyses use: bestsellers as a yardstick, and the ablation's variants."""
+    extras = []
+    if not any(member.entry.algorithm == "popular" for member in members):
+        entry = Entry.model_validate({"algorithm": "popular"})
+        extras.append(Member("(bestsellers)", entry, entry.model))
+    for member in members if ablation else ():
+        if len(member.attributes or ()) > 1 and not member.entry.ablate:
+            extras += _variants(member, "({} on {})")
+    return [*members, *extras]  # no name of the user's has brackets
 
 
 def _members(name: str, entry: Entry, available: tuple[str, ...]) -> Iterator[Member]:
@@ -104,7 +107,13 @@ def _members(name: str, entry: Entry, available: tuple[str, ...]) -> Iterator[Me
     for key in ("whole_values", "weights"):
         for attribute in getattr(model, key, None) or ():
             require_known(f"attribute in recommenders.{name}.{key},", attribute, attributes)
-    yield Member(name, entry, changed(model, {"attributes": attributes}))
-    for attribute in attributes if entry.ablate else ():
-        variant = changed(model, {"attributes": (attribute,)})
-        yield Member(f"{name}_{attribute}", entry, variant, variant_of=name)
+    whole = Member(name, entry, changed(model, {"attributes": attributes}))
+    yield whole
+    if entry.ablate:
+        yield from _variants(whole, "{}_{}")
+
+
+def _variants(whole: Member, naming: str) -> Iterator[Member]:
+    for attribute in whole.attributes or ():
+        model = changed(whole.model, {"attributes": (attribute,)})
+        yield Member(naming.format(whole.name, attribute), whole.entry, model, whole.name)

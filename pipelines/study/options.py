@@ -30,6 +30,7 @@ class Text(Settings):
 
 class Analysis(Settings):
     curve: bool = False
+    ablation: bool = False
     show_user_ids: bool = False
 
 

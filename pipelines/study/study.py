@@ -11,7 +11,7 @@ from pipelines.sources.base import InteractionSource
 from pipelines.sources.files import InteractionsFile
 from pipelines.study.data import Data
 from pipelines.study.entry import Entry
-from pipelines.study.lineup import Member, default_entries, expand, with_yardstick
+from pipelines.study.lineup import Member, default_entries, expand, with_extras
 from pipelines.study.locate import StudyFile
 from pipelines.study.options import Analysis, Compute, Refresh, Text
 from pipelines.study.protocol import Files, Given, Protocol, Time, read_protocol
@@ -42,7 +42,7 @@ class Study(Data):
 
     @cached_property
     def lineup(self) -> list[Member]:
-        return with_yardstick(self.members)
+        return with_extras(self.members, ablation=self.analysis.ablation)
 
     @cached_property
     def test_source(self) -> InteractionSource | None:

@@ -10,12 +10,12 @@ with means as (
 )
 
 select
-    recommenders.variant_of,
-    recommenders.recommender,
-    recommenders.attributes[1] as attribute,
+    lineup.variant_of,
+    lineup.recommender,
+    lineup.attributes[1] as attribute,
     alone.value,
     alone.value / nullif(whole.value, 0) as share
-from recommenders
+from lineup
 inner join means as alone using (recommender)
-inner join means as whole on recommenders.variant_of = whole.recommender
-order by recommenders.position
+inner join means as whole on lineup.variant_of = whole.recommender
+order by lineup.position

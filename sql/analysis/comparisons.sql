@@ -27,9 +27,10 @@ both_ways as (
     select *
     from corrected
     union all
-    select * replace (
-        b as a, a as b, -difference as difference, -hit_rate_difference as hit_rate_difference
-    )
+    select
+        * replace (
+            b as a, a as b, -difference as difference, -hit_rate_difference as hit_rate_difference
+        )
     from corrected
 )
 

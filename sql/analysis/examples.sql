@@ -33,7 +33,7 @@ shown as (
         item_code
     from training
     semi join picked using (fold, user_code)
-    where user_code <= (select max(user_code) from picked) -- spares a scan of every fold
+    where user_code <= (select max(user_code) from picked) -- spares a scan of all users
 )
 
 select

@@ -23,7 +23,7 @@ placed as (
     inner join lineup using (recommender)
     where variant_of is null
     -- A hybrid that only equals its best member comes after it.
-    window best_first as (order by value desc, family = 'hybrid', position)
+    window best_first as (order by value desc, family = 'hybrid', position asc)
 )
 
 select

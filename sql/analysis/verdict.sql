@@ -17,11 +17,14 @@ with worded as (
         metric,
         k,
         format('{}@{}', replace(replace(upper(metric), 'NDCG', 'nDCG'), '_', ' '), k) as measure,
-        map {
-            'collaborative': 'Collaborative filtering',
-            'content': 'Content-based recommendation',
-            'other': 'Your own model'
-        }[leader_family] as champion,
+        case leader_family
+            when 'collaborative' then 'Collaborative filtering'
+            when 'content' then 'Content-based recommendation'
+            else 'Your own model'
+        end as champion,
+        if(
+            leader_family = rival_family, 'runner-up', 'best ' || rival_family || ' recommender'
+        ) as rival_role,
         list_transform(
             [over_rival, over_bestsellers, over_member],
             lambda gap: format(
@@ -30,6 +33,14 @@ with worded as (
                 if(gap.difference < 0, -gap.low, gap.high)
             )
         ) as gaps,
+        list_transform(
+            [over_rival, over_bestsellers],
+            lambda gap: case
+                when gap.significant then ''
+                when gap.p < 0.05 then ', which may be chance among so many comparisons'
+                else ', which may be chance'
+            end
+        ) as doubts,
         test_users >= 30 as enough
     from verdict_figures
     cross join primary_metric
@@ -54,7 +65,9 @@ select
     enough and content_is_idle as content_adds_nothing,
     case
         when not enough
-            then format('This data cannot tell: it has {} test users, and a verdict takes 30.', test_users)
+            then format(
+                'This data cannot tell: it has {} test users, not the 30 it takes.', test_users
+            )
         when leader is null then 'This study cannot tell: it compares no recommender but baselines.'
         when outcome = 'bestsellers' then 'Nothing here beats recommending the bestsellers.'
         when outcome = 'cannot tell'
@@ -66,21 +79,22 @@ select
     end as answer,
     list_filter([
         format(
-            '{} scores {:.4f} on {}, against {:.4f} for {}, the {}: a lead of {}{}.',
-            leader, leader_value, measure, rival_value, rival,
-            if(leader_family = rival_family, 'runner-up', format('best {} one', rival_family)),
-            gaps[1], if(over_rival.significant, '', ', which may be chance')
+            'On {}, {} scores {:.4f}. The {}, {}, scores {:.4f}: a lead of {}{}.',
+            measure, leader, leader_value, rival_role, rival, rival_value, gaps[1], doubts[1]
         ),
         format(
-            'Of 1,000 users, {:.0f} find something they went on to like in its top {}, against '
-            || '{:.0f} with {} (a difference of {:.0f} to {:.0f}) and {:.0f} with bestsellers.',
-            leader_hit_users, k, rival_hit_users, rival, over_rival.hit_users_low,
-            over_rival.hit_users_high, leader_hit_users - over_bestsellers.hit_users
+            'With {}, {:.0f} users in 1,000 find something they like in their top {}, against {}'
+            || '{:.0f} with bestsellers.',
+            leader, leader_hit_users, k,
+            coalesce(format(
+                '{:.0f} with {} (95% interval of the gap, {:.0f} to {:.0f}) and ',
+                rival_hit_users, rival, over_rival.hit_users_low, over_rival.hit_users_high
+            ), ''),
+            leader_hit_users - over_bestsellers.hit_users
         ),
         format(
-            'On {}, {} is {} bestsellers by {}{}.', measure, leader,
-            if(over_bestsellers.difference < 0, 'behind', 'ahead of'), gaps[2],
-            if(over_bestsellers.significant, '', ', which may be chance')
+            'On {}, it is {} bestsellers by {}{}.',
+            measure, if(over_bestsellers.difference < 0, 'behind', 'ahead of'), gaps[2], doubts[2]
         ),
         case
             when content_adds_nothing
@@ -90,10 +104,12 @@ select
                 )
         end,
         case
-            when hybrid_pays
-                then format('Combining pays: {} beats its best member, {}, by {}.', hybrid, best_member, gaps[3])
             when over_member.significant
-                then format('Combining hurts: {} trails its best member, {}, by {}.', hybrid, best_member, gaps[3])
+                then format(
+                    'Combining {}: {} {} its best member, {}, by {}.',
+                    if(hybrid_pays, 'pays', 'hurts'), hybrid, if(hybrid_pays, 'beats', 'trails'),
+                    best_member, gaps[3]
+                )
             else format(
                 'Combining shows no clear gain: {} differs from its best member, {}, by '
                 || '{:+.4f} (95% interval {:.4f} to {:.4f}).',
