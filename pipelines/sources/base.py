@@ -1,14 +1,17 @@
 """What a source is."""
 
 from abc import abstractmethod
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
+from pipelines.sources.web.fetcher import Fetcher
+from pipelines.sources.web.network import Network
 from pipelines.warehouse.database import Database
-from recsys.settings import Names, Settings
+from recsys.settings import Names, Settings, require_known
 
 
 def _from_study_file(path: Path, info: ValidationInfo) -> Path:
@@ -17,16 +20,62 @@ def _from_study_file(path: Path, info: ValidationInfo) -> Path:
 
 
 LocalPath = Annotated[Path, Field(strict=False), AfterValidator(_from_study_file)]
+_RESERVED = (
+    "item_id",
+    "item_code",
+    "_text",
+    "_released",
+    "_position",
+    "_origin",
+    "_fetched_at",
+    "_status",
+    "_reason",
+)
+
+LinkKind = Literal["imdb_id", "citeulike_id"]
 
 
-class Source(Settings):
+def among(offered: Collection[str]) -> AfterValidator:
+    """Check a choice of attributes against those that a source has."""
+
+    def check(attributes: tuple[str, ...]) -> tuple[str, ...]:
+        for name in attributes:
+            require_known("attribute", name, offered)
+        return attributes
+
+    return AfterValidator(check)
+
+
+class Origin(Settings):
+    """Anything that a study takes data from."""
+
     source: str = "file"
+    uncleaned_tags: ClassVar[bool] = False
+    """Whether its `tags` may have been written by the very posts that a fold hides."""
+
+    def inputs(self) -> list[Path]:
+        """Return the local files that it reads."""
+        return []
+
+    def notice(self, network: Network) -> str | None:
+        """Say how much it fetches and on what terms, if it fetches anything."""
+        return None
+
+
+class Source(Origin):
+    """It gives all its rows at once."""
+
     note: ClassVar[str | None] = None
     """Something that every reader of the results must be told about this data."""
 
-    def inputs(self) -> list[Path]:
-        """Return the files that the source reads."""
-        return []
+    @property
+    def address(self) -> str | None:
+        """Where a published dataset is taken from, for the raw table to record."""
+        return None
+
+    def fetch(self, fetcher: Fetcher) -> Self:
+        """Fetch whatever is remote, and return the source that reads the local copy."""
+        return self
 
     @abstractmethod
     def query(self, db: Database) -> AbstractContextManager[str]:
@@ -45,7 +94,7 @@ class ItemSource(Source):
     @classmethod
     def _not_reserved(cls, attributes: tuple[str, ...]) -> tuple[str, ...]:
         for name in attributes:
-            if name.lower() in ("item_id", "item_code", "_text", "_released"):
+            if name.lower() in _RESERVED:
                 raise ValueError(f'"{name}" is reserved and cannot be an attribute')
         return attributes
 
@@ -57,6 +106,8 @@ class InteractionSource(Source):
     """
 
     min_rating: float | None = None
+    has_tags: ClassVar[bool] = False
+    """Whether each row has `tags`, the list that its user gave its item."""
 
     @property
     def has_time(self) -> bool:
@@ -65,3 +116,14 @@ class InteractionSource(Source):
     def own_items(self) -> ItemSource | None:
         """Return the content that comes with these interactions, for a study with no [items]."""
         return None
+
+    def link_source(self, kind: LinkKind, items: ItemSource | None) -> ItemSource | None:
+        """Return a source with one attribute, `kind`: each item's id at another site.
+
+        None means that the items' own ids are that site's.
+        """
+        if kind == "citeulike_id":
+            return None
+        if items is None:
+            raise ValueError(f"needs MovieLens, or an [items] file with a column {kind}")
+        return items.model_copy(update={"attributes": (kind,)})

@@ -1,36 +1,64 @@
 """Steps that copy the sources' rows into the database."""
 
-from pipelines.sources.base import Source
+from collections.abc import Callable
+from functools import cache
+
+from pipelines.sources.base import ItemSource, Source
+from pipelines.sources.content import modified
+from pipelines.sources.web.fetcher import Fetcher
+from pipelines.steps.content import content_steps
 from pipelines.steps.sql import GLOSSARY
-from pipelines.study.study import Study
+from pipelines.study.data import Data
 from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
 
 # Every raw table has these columns, whichever of them its source leaves out.
 _INTERACTIONS = "user_id varchar, item_id varchar, rating double, time timestamp, selected boolean"
-_ITEMS = "item_id varchar, _released timestamp"
+_ITEMS = "item_id varchar, _released timestamp, _origin varchar, _fetched_at timestamp"
 
 
-def ingest_steps(study: Study) -> list[Step]:
+def ingest_steps(data: Data) -> list[Step]:
+    @cache  # one for the run, so that its steps share a pace and speak once
+    def fetcher(build: Build) -> Fetcher:
+        return Fetcher(build.home, data.network, build.watcher, data.notices())
+
+    links: dict[str, ItemSource | None] = {
+        content.link: data.link_source(content) for content in data.content_sources
+    }
     return [
-        interactions_step("raw_interactions", "The interactions", study.interactions),
-        _raw("raw_items", "The items' content", study.item_source, _ITEMS),
+        _raw("raw_interactions", "The interactions", data.interactions, _INTERACTIONS, fetcher),
+        _raw("raw_items", "The items' content", data.item_source, _ITEMS, fetcher),
+        *(
+            _raw(f"raw_{kind}s", f"Each item's {kind}", source, _ITEMS, fetcher)
+            for kind, source in links.items()
+            if source
+        ),
+        *content_steps(data, fetcher),
     ]
 
 
-def interactions_step(name: str, subject: str, source: Source) -> Step:
+def interactions_step(name: str, subject: str, source: Source | None) -> Step:
+    """Return a step that reads further interactions, from a local source."""
     return _raw(name, subject, source, _INTERACTIONS)
 
 
-def _raw(name: str, subject: str, source: Source | None, columns: str) -> Step:
+def _raw(
+    name: str,
+    subject: str,
+    source: Source | None,
+    columns: str,
+    fetcher: Callable[[Build], Fetcher] | None = None,
+) -> Step:
     def make(build: Build) -> None:
         nulls = ", ".join(f"{c}: null::{kind}" for c, kind in map(str.split, columns.split(", ")))
         create = f"create table {name} as (select {nulls} limit 0)"
         if source is None:
             build.db.run(create)
             return
-        with source.query(build.db) as rows:
-            build.db.run(f"{create} union all by name ({rows})")
+        local = source.fetch(fetcher(build)) if fetcher else source
+        with local.query(build.db) as rows:
+            build.db.run(f"{create} union all by name ({_stamped(rows, source.address, local)})")
 
     return Step(
         name=name,
@@ -42,3 +70,11 @@ def _raw(name: str, subject: str, source: Source | None, columns: str) -> Step:
         columns=GLOSSARY,
         published=False,
     )
+
+
+def _stamped(rows: str, address: str | None, local: Source) -> str:
+    """Add where and when a dataset's rows came from. A download's file is dated by its arrival."""
+    if address is None:
+        return rows
+    when = f"{literal(max(map(modified, local.inputs())))}::timestamptz::timestamp"
+    return f"select *, {literal(address)} as _origin, {when} as _fetched_at from ({rows})"

@@ -3,17 +3,24 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, SerializeAsAny
+from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
 
-from pipelines.sources import INTERACTION_SOURCES, ITEM_SOURCES
-from pipelines.sources.base import InteractionSource, ItemSource, Source
+from pipelines.sources import CONTENT_SOURCES, INTERACTION_SOURCES, ITEM_SOURCES
+from pipelines.sources.base import InteractionSource, ItemSource, Origin
+from pipelines.sources.content import ContentSource
+from pipelines.sources.web.network import Network
 from recsys.settings import Settings, require_known
 
+_UNCLEANED_TAGS = (
+    "These tags do not say who wrote them, so those of hidden posts cannot be removed. "
+    "They may carry test pairs into the content, and flatter whatever reads them."
+)
 
-def _one_of(sources: Mapping[str, type[Source]]) -> BeforeValidator:
-    def choose(given: Any, info: Any) -> Source:
+
+def _one_of(sources: Mapping[str, type[Origin]]) -> BeforeValidator:
+    def choose(given: Any, info: Any) -> Origin:
         if not isinstance(given, dict):
             raise ValueError("must be a table of settings")
         name = given.get("source", "file")
@@ -26,21 +33,83 @@ def _one_of(sources: Mapping[str, type[Source]]) -> BeforeValidator:
 class Data(Settings):
     interactions: Annotated[SerializeAsAny[InteractionSource], _one_of(INTERACTION_SOURCES)]
     items: Annotated[SerializeAsAny[ItemSource] | None, _one_of(ITEM_SOURCES)] = None
+    content: Annotated[
+        tuple[Annotated[SerializeAsAny[ContentSource], _one_of(CONTENT_SOURCES)], ...],
+        Field(strict=False, max_length=20),
+    ] = ()
+    # It decides no result, and the contact is not for publishing.
+    network: Network = Field(default_factory=dict, validate_default=True, exclude=True)
+
+    @field_validator("content", mode="before")
+    @classmethod
+    def _is_a_list(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            raise ValueError("write [[content]], in double brackets")
+        return given
+
+    @model_validator(mode="after")
+    def _content_fits(self) -> Self:
+        for source in self.content_sources:
+            if not source.attributes:
+                raise ValueError(f"content: {source.source} has only tags, which the posts give")
+            try:
+                self.link_source(source)
+            except ValueError as error:
+                raise ValueError(f"content: {source.source} {error}") from error
+        return self
 
     @cached_property
     def item_source(self) -> ItemSource | None:
         return self.items or self.interactions.own_items()
 
     @cached_property
+    def content_sources(self) -> tuple[ContentSource, ...]:
+        """Where posts have tags, a page's tags must not bring back those of the hidden posts."""
+        if not self.interactions.has_tags:
+            return self.content
+        return tuple(
+            it.model_copy(update={"attributes": tuple(a for a in it.attributes if a != "tags")})
+            for it in self.content
+        )
+
+    def link_source(self, content: ContentSource) -> ItemSource | None:
+        """Return what gives the items' ids at a content source's site, unless their own serve."""
+        return self.interactions.link_source(content.link, self.items)
+
+    @cached_property
     def attributes(self) -> tuple[str, ...]:
-        return self.item_source.attributes if self.item_source else ()
+        """Names that differ only in case are one attribute, as they are to SQL."""
+        own = self.item_source.attributes if self.item_source else ()
+        tags = ("tags",) if self.interactions.has_tags else ()
+        further = (name for source in self.content_sources for name in source.attributes)
+        names: dict[str, str] = {}
+        for name in (*own, *tags, *further):
+            names.setdefault(name.lower(), name)
+        return tuple(names.values())
 
     @property
     def note(self) -> str | None:
         """What every reader of the results must be told about the data."""
-        return self.interactions.note
+        described: list[ItemSource | ContentSource | None] = [
+            self.item_source,
+            *self.content_sources,
+        ]
+        leaky = any(it and it.uncleaned_tags and "tags" in it.attributes for it in described)
+        return (
+            " ".join(filter(None, [self.interactions.note, _UNCLEANED_TAGS if leaky else None]))
+            or None
+        )
+
+    def notices(self) -> list[str]:
+        """Say what the study fetches, and on what terms."""
+        said = (origin.notice(self.network) for origin in self._origins())
+        return list(dict.fromkeys(filter(None, said)))
 
     def inputs(self) -> list[Path]:
         """Return the files whose bytes decide the results."""
-        sources = filter(None, [self.interactions, self.item_source])
-        return list(dict.fromkeys(path for source in sources for path in source.inputs()))
+        return list(dict.fromkeys(path for it in self._origins() for path in it.inputs()))
+
+    def _origins(self) -> list[Origin]:
+        links = map(self.link_source, self.content_sources)
+        found = [self.interactions, self.item_source, *links, *self.content_sources]
+        return [origin for origin in found if origin]

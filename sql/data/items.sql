@@ -1,20 +1,28 @@
 -- The items' content, one column per attribute. One row per catalogue item.
--- An item that the input describes twice keeps its longest row, whatever the rows' order.
+-- Each value comes from the first source that has one.
+-- An item that one source describes twice keeps its longest row, whatever the rows' order.
 -- @table
 with as_text as (
     select
         *,
         concat_ws('|', *columns(*)) as _text
-    from raw_items
+    from item_rows
 ),
 
 fullest as (
-    select * exclude (_text, _released)
+    select * exclude (_text)
     from as_text
-    qualify row_number() over (partition by item_id order by length(_text) desc, _text) = 1
+    qualify
+        row_number() over (partition by item_id, _position order by length(_text) desc, _text) = 1
+),
+
+merged as (
+    select arg_min(columns(*), (trim(columns(*)::varchar) in ('', '[]'), _position))
+    from fullest
+    group by item_id
 )
 
-select * exclude (item_code)
+select * exclude (item_code, _position)
 from catalogue
-left join fullest using (item_id)
+left join merged using (item_id)
 order by catalogue.item_code

@@ -1,0 +1,1 @@
+"""CiteULike: two public datasets, the who-posted-what dump, and archived article pages."""

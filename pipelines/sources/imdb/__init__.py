@@ -1,0 +1,1 @@
+"""IMDb: its title pages, and its official datasets."""

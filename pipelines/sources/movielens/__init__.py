@@ -1,0 +1,168 @@
+"""MovieLens (Harper and Konstan, 2015)."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator
+
+from pipelines.sources.base import InteractionSource, ItemSource, LinkKind, LocalPath, among
+from pipelines.sources.dataset import Dataset
+from pipelines.sources.movielens.layouts import CSV, FLAGS, LAYOUTS, LINKS, Release
+from pipelines.sources.web.fetcher import Fetcher
+from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.warehouse.database import Database
+from recsys.errors import Problem
+from recsys.settings import Names, require_known
+
+# Each zip's MD5, and about how many megabytes it has.
+_ZIPS = {
+    "ml-100k": ("0e33842e24a9c977be4e0107933c0723", 5),
+    "ml-1m": ("c4d9eecfca2ab87c1945afe126590906", 6),
+    "ml-10m": ("ce571fd55effeba0271552578f2648bd", 65),
+    "ml-20m": ("cd245b17a1ae2cc31bb14903e1204af3", 190),
+    "ml-25m": ("6b51fb2759a8657d3bfcbfc42b592ada", 250),
+    "ml-32m": ("d472be332d4daa821edc399621853b57", 240),
+    "ml-latest-small": (None, 1),  # it changes with each build
+}
+_WITHOUT_LINKS = ("ml-1m", "ml-10m")
+_NO_LINKS = "ml-100k's ids are its own, so no links.csv serves it; give [items] an imdb_id column"
+_FILES = {LINKS, *(name for layout in LAYOUTS for name in (layout.ratings, layout.films))}
+
+
+def _known(dataset: str) -> str:
+    require_known("dataset", dataset, _ZIPS)
+    return dataset
+
+
+class _Zip(Dataset):
+    dataset: Annotated[str, AfterValidator(_known)] = "ml-1m"
+    base_url: BaseUrl = "https://files.grouplens.org/datasets/movielens"
+
+    @property
+    def local_route(self) -> str:
+        return "To use a zip or folder of your own, set path under [interactions]"
+
+    def downloads(self) -> dict[str, str | None]:
+        return {f"{self.dataset}.zip": _ZIPS[self.dataset][0]}
+
+    def inputs(self) -> list[Path]:
+        if self.path and self.path.is_dir():
+            files = Release(self.path).files
+            return [Path(files[name]) for name in sorted(_FILES) if name in files]
+        return [self.path] if self.path else []
+
+    def notice(self, network: Network) -> str | None:
+        if self.path:
+            return None
+        return (
+            f"MovieLens {self.dataset}, about {_ZIPS[self.dataset][1]} MB. For non-commercial "
+            "research, on the terms in its README; cite Harper and Konstan (2015)."
+        )
+
+    def _within(self, downloads: Path) -> Path:
+        return downloads / f"{self.dataset}.zip"
+
+
+class Films(_Zip, ItemSource):
+    @contextmanager
+    def query(self, db: Database) -> Iterator[str]:
+        with Release(self.local).films() as films:
+            yield f"select item_id, {', '.join(self.attributes)} from ({films})"
+
+
+class _Lender(Films):
+    """A later release, for its links."""
+
+    dataset: str = "ml-25m"
+
+    @property
+    def local_route(self) -> str:
+        return "To use a later release or a links.csv of your own, set links under [interactions]"
+
+    def notice(self, network: Network) -> str | None:
+        return (whole := super().notice(network)) and f"For the films' IMDb ids only: {whole}"
+
+
+class Links(Films):
+    """The films' IMDb ids: the release's own, or else a later release's."""
+
+    lender: _Lender
+
+    @property
+    def _borrows(self) -> bool:
+        if self.lender.path or not self.path:
+            return bool(self.lender.path) or self.dataset in _WITHOUT_LINKS
+        return not (self.path.exists() and LINKS in Release(self.path).files)
+
+    @property
+    def address(self) -> str:
+        return self.lender.address if self._borrows else super().address
+
+    def inputs(self) -> list[Path]:
+        return [*super().inputs(), *self.lender.inputs()]
+
+    def notice(self, network: Network) -> str | None:
+        return self.lender.notice(network) if self._borrows else None
+
+    def fetch(self, fetcher: Fetcher) -> Self:
+        own = super().fetch(fetcher)
+        if Release(own.local).layout is FLAGS:
+            raise Problem(_NO_LINKS)
+        return (
+            own.model_copy(update={"lender": self.lender.fetch(fetcher)}) if own._borrows else own
+        )
+
+    @contextmanager
+    def query(self, db: Database) -> Iterator[str]:
+        own = Release(self.local)
+        later = Release(self.lender.local) if self._borrows else own
+        with later.links() as links:
+            if later is own or CSV.films not in later.files:
+                yield links
+                return
+            # A few ids passed to other films between releases, while many titles were respelled.
+            with own.films() as films, later.films() as later_films:
+                yield f"""
+                    select item_id, imdb_id
+                    from ({links}) join ({films}) as own using (item_id)
+                    join ({later_films}) as later using (item_id)
+                    where list_has_any({_words("own.title")}, {_words("later.title")})
+                        or jaro_similarity(own.title[:-7], later.title[:-7]) > 0.8
+                """
+
+
+def _words(title: str) -> str:
+    """Return SQL for a title's words, less its year and the commonest ones."""
+    noise = r"\(\d{4}\)|\b(the|an?|of|and|in|to|on|l[ae]s?)\b"
+    plain = f"regexp_replace(lower(strip_accents({title})), '{noise}', '', 'g')"
+    return f"regexp_extract_all({plain}, '[a-z0-9]+')"
+
+
+class MovieLens(_Zip, InteractionSource):
+    min_rating: float | None = 4
+    attributes: Annotated[Names, among(("title", "genres"))] = ("title", "genres")
+    links: LocalPath | None = None
+
+    @property
+    def has_time(self) -> bool:
+        return True
+
+    def own_items(self) -> Films:
+        return Films(**self.location(), dataset=self.dataset, attributes=self.attributes)
+
+    def link_source(self, kind: LinkKind, items: ItemSource | None) -> ItemSource | None:
+        if kind != "imdb_id":
+            raise ValueError(f"needs each item's {kind}, which MovieLens does not give")
+        if items and not self.links:
+            return super().link_source(kind, items)
+        shared: dict[str, Any] = self.location() | {"attributes": (kind,)}
+        return Links(
+            **shared, dataset=self.dataset, lender=_Lender(**shared | {"path": self.links})
+        )
+
+    @contextmanager
+    def query(self, db: Database) -> Iterator[str]:
+        with Release(self.local).ratings() as ratings:
+            yield ratings

@@ -1,0 +1,1 @@
+"""Fetching: one polite HTTP client, and a store that keeps what it fetched."""

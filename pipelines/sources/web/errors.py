@@ -1,0 +1,40 @@
+"""Why something could not be fetched."""
+
+from typing import ClassVar, Literal
+
+Status = Literal["found", "absent", "blocked", "failed"]
+
+
+class FetchError(Exception):
+    status: ClassVar[Status] = "failed"
+    ends_crawl: ClassVar[bool] = False
+
+
+class Absent(FetchError):
+    """The server says that there is no such thing. The only failure that is worth keeping."""
+
+    status = "absent"
+
+
+class Transient(FetchError):
+    """Another try may work."""
+
+
+class Throttled(Transient):
+    status = "blocked"
+    ends_crawl = True
+
+
+class Unreachable(FetchError):
+    ends_crawl = True
+
+
+class Blocked(FetchError):
+    status = "blocked"
+    ends_crawl = True
+
+
+class Disallowed(FetchError):
+    """robots.txt forbids this page, though perhaps not the next."""
+
+    status = "blocked"
