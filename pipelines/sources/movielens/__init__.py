@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator
 
@@ -122,7 +122,7 @@ class Links(Films):
             if later is own or CSV.films not in later.files:
                 yield links
                 return
-            # A few ids passed to other films between releases, while many titles were respelled.
+            # An id may name another film in another release, but many titles are only respelled.
             with own.films() as films, later.films() as later_films:
                 yield f"""
                     select item_id, imdb_id
@@ -157,10 +157,10 @@ class MovieLens(_Zip, InteractionSource):
             raise ValueError(f"needs each item's {kind}, which MovieLens does not give")
         if items and not self.links:
             return super().link_source(kind, items)
-        shared: dict[str, Any] = self.location() | {"attributes": (kind,)}
-        return Links(
-            **shared, dataset=self.dataset, lender=_Lender(**shared | {"path": self.links})
+        lender = _Lender(**self.location(), attributes=(kind,)).model_copy(
+            update={"path": self.links}
         )
+        return Links(**self.location(), dataset=self.dataset, attributes=(kind,), lender=lender)
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
