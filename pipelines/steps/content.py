@@ -11,19 +11,23 @@ from pipelines.sources.web.fetcher import Fetcher
 from pipelines.steps.merge import merge_steps
 from pipelines.study.data import Data
 from pipelines.warehouse.build import Build
+from pipelines.warehouse.parse import relations_read
 from pipelines.warehouse.step import Step
 from recsys.errors import Problem
 
-_POST_TAGS = """with hidden_posts as (
+# All folds read the same content, so it may hold only what all of them know.
+_POST_TAGS = """with known_to_all as (
     select user_id, item_id
-    from held_out
+    from known
     inner join users using (user_code)
     inner join catalogue using (item_code)
+    group by all
+    having count(*) = (select count(*) from folds)
 )
 
 select item_id, list_sort(flatten(list(tags))) as tags
 from raw_interactions
-anti join hidden_posts using (user_id, item_id)
+semi join known_to_all using (user_id, item_id)
 group by item_id"""
 
 
@@ -41,11 +45,11 @@ def _post_tags() -> Step:
     return Step(
         name="post_tags",
         layer="sources",
-        description="The tags of the posts that no fold hides. One row per item.",
+        description="The tags of the posts that every fold knows. One row per item.",
         definition=_POST_TAGS,
         make=lambda build: build.db.run(f"create table post_tags as {_POST_TAGS}"),
         language="sql",
-        deps=("raw_interactions", "held_out", "users", "catalogue"),
+        deps=relations_read(_POST_TAGS),
         published=False,
     )
 

@@ -1,7 +1,6 @@
 """Steps that copy the sources' rows into the database."""
 
 from collections.abc import Callable
-from functools import cache
 
 from pipelines.sources.base import ItemSource, Source
 from pipelines.sources.content import modified
@@ -19,9 +18,11 @@ _ITEMS = "item_id varchar, _released timestamp, _origin varchar, _fetched_at tim
 
 
 def ingest_steps(data: Data) -> list[Step]:
-    @cache  # one for the run, so that its steps share a pace and speak once
-    def fetcher(build: Build) -> Fetcher:
+    def start_fetching(build: Build) -> Fetcher:
         return Fetcher(build.home, data.network, build.watcher, data.notices())
+
+    def fetcher(build: Build) -> Fetcher:
+        return build.load(start_fetching)  # one a run, so its steps share a pace and speak once
 
     links: dict[str, ItemSource | None] = {
         content.link: data.link_source(content) for content in data.content_sources

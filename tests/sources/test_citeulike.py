@@ -119,6 +119,27 @@ def test_the_tags_are_exactly_those_of_posts_that_no_fold_hides(archived, seed):
     assert {(tag.removeprefix("by"), item) for tag, item in tags if tag != "moss"} == posts - hidden
 
 
+@pytest.mark.parametrize(
+    "protocol",
+    [
+        {"split": "cold-items", "hidden": None},
+        {"split": "time", "hidden": None, "folds": None, "dates": ["2013-05-20"], "window_days": 3},
+    ],
+    ids=["cold-items", "time"],
+)
+def test_under_other_splits_the_tags_are_those_of_posts_that_every_fold_trains_on(dump, protocol):
+    posts = [(item, user, f"2013-05-{1 + (user + item) % 28:02}", user) for user, item in PAIRS]
+    write(dump.folder, {"dated": formats.lines(posts, "|")})
+    dump.configure(interactions={"path": "dated"}, protocol=protocol)
+    tagged = set(dump.built("items", "select unnest(tags), item_id from items"))
+    hidden = set(dump.built("hidden", "select user_id, item_id from hidden"))
+    last = "2013-05-19" if protocol["split"] == "time" else "2014"
+    assert hidden
+    assert (
+        tagged == {(str(user), str(item)) for item, user, day, _ in posts if day <= last} - hidden
+    )
+
+
 def test_an_article_page_gives_its_attributes(archived):
     assert {name: value for name, value in item(archived, 8).items() if name != "tags"} == {
         "item_id": "8",
