@@ -9,7 +9,6 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import Network
 from pipelines.warehouse.database import Database
 from recsys.settings import Names, Settings, require_known
 
@@ -57,7 +56,7 @@ class Origin(Settings):
         """Return the local files that it reads."""
         return []
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         """Say how much it fetches and on what terms, if it fetches anything."""
         return None
 

@@ -15,7 +15,7 @@ from pipelines.sources.files import ItemsFile
 from pipelines.sources.pages import Crawled
 from pipelines.sources.web.errors import Absent, FetchError, Throttled, Transient, Unreachable
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.sources.web.network import BaseUrl
 from pipelines.sources.web.store import Page
 from pipelines.warehouse.database import Database
 from recsys.settings import Names
@@ -57,14 +57,12 @@ class Wikipedia(Crawled):
     def inputs(self) -> list[Path]:
         return [self.path] if self.path else []
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         if self.path:
             return None
-        hint = "" if network.contact else " With your email in RECSYS_CONTACT, 20 times as fast."
-        minutes = network.pace(self.base_url) * 1000 / 60
         return (
-            f"An article a film from {self.base_url} (CC BY-SA), and subjects from Wikidata (CC0): "
-            f"at least {minutes:.0f} minutes a thousand films.{hint}"
+            f"An article a film from {self.base_url} (CC BY-SA), and subjects from Wikidata (CC0). "
+            "Wikipedia allows 200 a minute with your email in RECSYS_CONTACT, and 10 without."
         )
 
     def url(self, key: str) -> str:

@@ -93,11 +93,17 @@ def _require_enough(source: ContentSource, records: Sequence[Record], wanted: in
     how_many = " and ".join(f"{count:,} {status}" for status, count in counts.items())
     # A cause that ended the crawl is that of every later page too.
     last = next(record for record in missing if record.reason == missing[-1].reason)
-    raise Problem(
-        f"{source.source}: of {wanted:,} pages, {how_many}, such as {last.origin}: {last.reason}. "
-        f"{source.local_route}. What was fetched is kept, and the next run asks only for the rest. "
-        f"To go on without them, set allow_missing = {len(missing)}"
-    )
+    said = [
+        f"{source.source}: of {wanted:,} pages, {how_many}, such as {last.origin}: {last.reason}"
+    ]
+    if not source.path:
+        said += [
+            source.local_route,
+            "What was fetched is kept; the next run asks only for the rest",
+        ]
+    if len(missing) < wanted:
+        said.append(f"To go on without them, set allow_missing = {len(missing)}")
+    raise Problem(". ".join(said))
 
 
 def _schema(source: ContentSource) -> dict[str, pl.DataType]:

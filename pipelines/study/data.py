@@ -102,7 +102,7 @@ class Data(Settings):
 
     def notices(self) -> list[str]:
         """Say what the study fetches, and on what terms."""
-        said = (origin.notice(self.network) for origin in self._origins())
+        said = (origin.notice() for origin in self._origins())
         return list(dict.fromkeys(filter(None, said)))
 
     def inputs(self) -> list[Path]:

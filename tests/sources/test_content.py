@@ -40,7 +40,8 @@ def test_the_new_layout_gives_the_whole_plot():
 
 def test_a_page_without_json_ld_is_read_from_its_markup():
     page = """<h1 itemprop="name">Fog <span id="titleYear">(1999)</span></h1>
-        <div class="summary_text">It lifts. <a href="/title/tt1/plotsummary">See more</a></div>
+        <div class="summary_text" itemprop="description">It lifts.
+          <a href="/title/tt1/plotsummary">See more</a></div>
         <span itemprop="creator" itemtype="http://schema.org/Person">
           <b itemprop="name">Cy</b></span>
         <i itemprop="creator" itemtype="http://schema.org/Organization">

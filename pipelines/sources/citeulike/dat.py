@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def _lines(path: Path) -> list[str]:
-    return path.read_text("utf-8-sig", "replace").rstrip("\n").split("\n")
+    return path.read_text("utf-8-sig", "replace").rstrip().split("\n")
 
 
 def counted(path: Path, read: Callable[[str], T]) -> list[list[T]]:

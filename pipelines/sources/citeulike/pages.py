@@ -9,7 +9,7 @@ from pipelines.sources.content import Values, tidy
 from pipelines.sources.pages import HtmlPages, page_of
 from pipelines.sources.web.errors import Absent, FetchError
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.sources.web.network import BaseUrl
 from pipelines.sources.web.store import Page
 from recsys.settings import Names
 
@@ -28,7 +28,7 @@ class CiteULikePages(HtmlPages):
     attributes: Annotated[Names, among(_ATTRIBUTES)] = _ATTRIBUTES
     base_url: BaseUrl = "https://web.archive.org"
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         if self.path:
             return None
         return (

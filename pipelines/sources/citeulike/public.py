@@ -10,7 +10,7 @@ from pipelines.sources.base import InteractionSource, ItemSource, LinkKind, amon
 from pipelines.sources.citeulike import dat
 from pipelines.sources.content import LISTS
 from pipelines.sources.dataset import Dataset
-from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
 from recsys.settings import Names
 
@@ -81,7 +81,7 @@ class _Libraries(_Files, InteractionSource):
     def downloads(self) -> dict[str, str | None]:
         return {"users.dat": _SHA256[self.source]["users.dat"]}
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         if self.path:
             return None
         return (

@@ -9,7 +9,7 @@ from pipelines.sources.compressed import lines_of
 from pipelines.sources.content import ContentSource, Record, modified
 from pipelines.sources.web.download import download
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
 from pipelines.watcher import Watcher
 from recsys.errors import Problem
@@ -40,7 +40,7 @@ class ImdbDatasets(ContentSource):
     def inputs(self) -> list[Path]:
         return [_file(self.path, name) for name in self._dumps] if self.path else []
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         if self.path:
             return None
         return (

@@ -6,7 +6,7 @@ from pipelines.sources.base import among
 from pipelines.sources.content import Share, Values
 from pipelines.sources.pages import HtmlPages, page_of
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.sources.web.network import BaseUrl
 from pipelines.sources.web.store import Page
 from recsys.settings import Names
 
@@ -27,7 +27,7 @@ class ImdbPages(HtmlPages):
     base_url: BaseUrl = "https://www.imdb.com"
     min_fill: Share = 0.5
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         if self.path:
             return None
         return (

@@ -15,14 +15,18 @@ from pipelines.sources.content import Values, tidy
 
 
 def parse_title_page(body: bytes) -> Values | None:
-    # Building a tree of the scripts alone is several times faster.
-    scripts = BeautifulSoup(body, "lxml", from_encoding="utf-8", parse_only=SoupStrainer("script"))
+    scripts = _only(SoupStrainer("script"), body)
     linked = _from_json_ld(_json(scripts.find("script", type="application/ld+json")))
     fuller = _from_next_data(_json(scripts.find("script", id="__NEXT_DATA__")))
     values = {**linked, **{name: value for name, value in fuller.items() if value}}
     if not values["title"]:
-        values = {**_from_microdata(BeautifulSoup(body, "lxml", from_encoding="utf-8"))}
+        values = {**_from_microdata(_only(SoupStrainer(itemprop=True), body))}
     return values if values["title"] else None
+
+
+def _only(wanted: SoupStrainer, body: bytes) -> BeautifulSoup:
+    """Building a tree of just these elements is several times faster."""
+    return BeautifulSoup(body, "lxml", from_encoding="utf-8", parse_only=wanted)
 
 
 def _json(script: Tag | None) -> Any:
@@ -96,5 +100,5 @@ def _from_microdata(page: BeautifulSoup) -> Values:
         "writers": people("creator"),
         "directors": people("director"),
         "review": _first(texts("[itemprop=reviewBody]")),
-        "release": _first(texts(".subtext meta[itemprop=datePublished]")),
+        "release": _first(texts("meta[itemprop=datePublished]:not([itemprop=review] *)")),
     }

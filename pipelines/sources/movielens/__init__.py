@@ -11,7 +11,7 @@ from pipelines.sources.base import InteractionSource, ItemSource, LinkKind, Loca
 from pipelines.sources.dataset import Dataset
 from pipelines.sources.movielens.layouts import CSV, FLAGS, LAYOUTS, LINKS, Release
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl, Network
+from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 from recsys.settings import Names, require_known
@@ -53,7 +53,7 @@ class _Zip(Dataset):
             return [Path(files[name]) for name in sorted(_FILES) if name in files]
         return [self.path] if self.path else []
 
-    def notice(self, network: Network) -> str | None:
+    def notice(self) -> str | None:
         if self.path:
             return None
         return (
@@ -68,7 +68,7 @@ class _Zip(Dataset):
 class Films(_Zip, ItemSource):
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with Release(self.local).films() as films:
+        with Release(self.local).films(db) as films:
             yield f"select item_id, {', '.join(self.attributes)} from ({films})"
 
 
@@ -81,8 +81,8 @@ class _Lender(Films):
     def local_route(self) -> str:
         return "To use a later release or a links.csv of your own, set links under [interactions]"
 
-    def notice(self, network: Network) -> str | None:
-        return (whole := super().notice(network)) and f"For the films' IMDb ids only: {whole}"
+    def notice(self) -> str | None:
+        return (whole := super().notice()) and f"For the films' IMDb ids only: {whole}"
 
 
 class Links(Films):
@@ -103,8 +103,8 @@ class Links(Films):
     def inputs(self) -> list[Path]:
         return [*super().inputs(), *self.lender.inputs()]
 
-    def notice(self, network: Network) -> str | None:
-        return self.lender.notice(network) if self._borrows else None
+    def notice(self) -> str | None:
+        return self.lender.notice() if self._borrows else None
 
     def fetch(self, fetcher: Fetcher) -> Self:
         own = super().fetch(fetcher)
@@ -118,12 +118,12 @@ class Links(Films):
     def query(self, db: Database) -> Iterator[str]:
         own = Release(self.local)
         later = Release(self.lender.local) if self._borrows else own
-        with later.links() as links:
+        with later.links(db) as links:
             if later is own or CSV.films not in later.files:
                 yield links
                 return
             # An id may name another film in another release, but many titles are only respelled.
-            with own.films() as films, later.films() as later_films:
+            with own.films(db) as films, later.films(db) as later_films:
                 yield f"""
                     select item_id, imdb_id
                     from ({links}) join ({films}) as own using (item_id)
@@ -164,5 +164,5 @@ class MovieLens(_Zip, InteractionSource):
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with Release(self.local).ratings() as ratings:
+        with Release(self.local).ratings(db) as ratings:
             yield ratings

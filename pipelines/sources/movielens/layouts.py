@@ -2,14 +2,16 @@
 
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
+from pipelines.sources.tables import open_table
 from pipelines.sources.tables.delimited import read_csv
 from pipelines.sources.tables.text import utf8_copy
 from pipelines.sources.web.download import DAMAGE
+from pipelines.warehouse.database import Database, identifier, literal
 from recsys.errors import Problem
 
 LINKS = "links.csv"
@@ -24,14 +26,13 @@ _GENRES = (  # in the order of ml-100k's flags, after "unknown"
 class Layout:
     ratings: str
     films: str
-    separator: str
-    film_separator: str
 
 
-CSV = Layout("ratings.csv", "movies.csv", ",", ",")
-DAT = Layout("ratings.dat", "movies.dat", "::", "::")
-FLAGS = Layout("u.data", "u.item", "\t", "|")
+CSV = Layout("ratings.csv", "movies.csv")
+DAT = Layout("ratings.dat", "movies.dat")
+FLAGS = Layout("u.data", "u.item")
 LAYOUTS = (CSV, DAT, FLAGS)
+_SEPARATORS = {DAT.ratings: "::", DAT.films: "::", FLAGS.ratings: "\t", FLAGS.films: "|"}
 
 
 class Release:
@@ -59,36 +60,44 @@ class Release:
         return found[0]
 
     @contextmanager
-    def ratings(self) -> Iterator[str]:
-        with self._table(self.layout.ratings, self.layout.separator, 4) as rows:
+    def ratings(self, db: Database) -> Iterator[str]:
+        columns = "userId", "movieId", "rating", "timestamp"
+        with self._table(db, self.layout.ratings, *columns) as rows:
             yield (
-                "select trim(c0) as user_id, trim(c1) as item_id, c2::double as rating, "
-                f"epoch_ms(1000 * nullif(c3::bigint, 0)) as time from {rows}"  # 0 means unknown
+                "select userId as user_id, movieId as item_id, "
+                "rating::decimal::double as rating, "  # a decimal refuses NaN
+                f"epoch_ms(1000 * nullif(timestamp::bigint, 0)) as time from {rows}"  # 0: unknown
             )
 
     @contextmanager
-    def films(self) -> Iterator[str]:
-        width, genres = 3, "split(c2, '|').list_filter(lambda it: it != '(no genres listed)')"
+    def films(self, db: Database) -> Iterator[str]:
+        rest, listed = ["genres"], "split(genres, '|')"
         if self.layout is FLAGS:
-            names = _GENRES.split()
-            flagged = (f"if(c{n} = '1', $${name}$$, null)" for n, name in enumerate(names, start=6))
-            width, genres = (
-                6 + len(names),
-                f"[{', '.join(flagged)}].list_filter(lambda it: it not null)",
-            )
-        with self._table(self.layout.films, self.layout.film_separator, width) as rows:
-            yield f"select trim(c0) as item_id, c1 as title, {genres} as genres from {rows}"
+            rest = ["released", "video", "url", "unknown", *_GENRES.split()]
+            flagged = (f"if({identifier(it)} = '1', {literal(it)}, null)" for it in _GENRES.split())
+            listed = f"[{', '.join(flagged)}]"
+        with self._table(db, self.layout.films, "movieId", "title", *rest) as rows:
+            genres = f"list_filter({listed}, lambda genre: genre != '(no genres listed)')"
+            yield f"select movieId as item_id, title, {genres} as genres from {rows}"
 
     @contextmanager
-    def links(self) -> Iterator[str]:
-        with self._table(LINKS, ",", 3) as rows:
-            yield f"select trim(c0) as item_id, c1 as imdb_id from {rows}"
+    def links(self, db: Database) -> Iterator[str]:
+        with self._table(db, LINKS, "movieId", "imdbId") as rows:
+            yield f"select movieId as item_id, imdbId as imdb_id from {rows}"
 
     @contextmanager
-    def _table(self, name: str, separator: str, width: int) -> Iterator[str]:
-        is_csv = name.endswith(".csv")  # only these have a header, and quotes
-        with self._unpacked(name) as file, utf8_copy(file, _encoding(file)) as copy:
-            yield read_csv(copy, separator, width, skip=int(is_csv), quote='"' * is_csv)
+    def _table(self, db: Database, name: str, *columns: str) -> Iterator[str]:
+        """Yield SQL for some columns as text. CSV files name theirs; the others go by order."""
+        with self._unpacked(name) as file, ExitStack() as stack:
+            if name in _SEPARATORS:
+                copy = stack.enter_context(utf8_copy(file, _encoding(file)))
+                rows = read_csv(copy, _SEPARATORS[name], len(columns), quote="")
+                values = [f"trim(c{place})" for place in range(len(columns))]
+            else:
+                table = stack.enter_context(open_table(db, file, "utf-8-sig", columns))
+                rows, values = table.rows, [table.id(column) for column in columns]
+            names = ", ".join(map(identifier, columns))
+            yield f"(select {', '.join(values)} from {rows}) as file({names})"
 
     @contextmanager
     def _unpacked(self, name: str) -> Iterator[Path]:
