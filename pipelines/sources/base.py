@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from pipelines.sources.web.fetcher import Fetcher
+from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
 from recsys.settings import Names, Settings, require_known
 
@@ -59,6 +60,20 @@ class Origin(Settings):
     def notice(self) -> str | None:
         """Say how much it fetches and on what terms, if it fetches anything."""
         return None
+
+
+class Remote(Origin):
+    """It fetches from `base_url`, unless `path` names a local copy."""
+
+    path: LocalPath | None = None
+    base_url: BaseUrl
+
+    def terms(self) -> str | None:
+        """Say how much it would fetch and on what terms, unless another source speaks for it."""
+        return None
+
+    def notice(self) -> str | None:
+        return None if self.path else self.terms()
 
 
 class Source(Origin):

@@ -10,10 +10,9 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field, NonNegativeInt
 
-from pipelines.sources.base import LinkKind, LocalPath, Origin
+from pipelines.sources.base import LinkKind, Remote
 from pipelines.sources.web.errors import Status
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
 from recsys.settings import Names
 
@@ -34,13 +33,11 @@ class Record:
     """Why it is blocked or failed."""
 
 
-class ContentSource(Origin):
+class ContentSource(Remote):
     link: ClassVar[LinkKind]
     local_route: ClassVar[str]
     """What to do when it cannot be fetched."""
     attributes: Names
-    path: LocalPath | None = None
-    base_url: BaseUrl
     min_fill: Share = 0.1
     allow_missing: NonNegativeInt = 0
 

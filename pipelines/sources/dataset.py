@@ -6,17 +6,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from pipelines.sources.base import LocalPath, Source
+from pipelines.sources.base import Remote, Source
 from pipelines.sources.web.download import download
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.network import BaseUrl
 
 Checksum = Annotated[str, Field(pattern="^([0-9a-f]{32}|[0-9a-f]{64})$")]
 
 
-class Dataset(Source):
-    path: LocalPath | None = None
-    base_url: BaseUrl
+class Dataset(Remote, Source):
     checksums: dict[str, Checksum] = Field(default_factory=dict)
     """By file name, for a mirror whose files differ from the publisher's."""
 

@@ -57,9 +57,7 @@ class Wikipedia(Crawled):
     def inputs(self) -> list[Path]:
         return [self.path] if self.path else []
 
-    def notice(self) -> str | None:
-        if self.path:
-            return None
+    def terms(self) -> str:
         return (
             f"An article a film from {self.base_url} (CC BY-SA), and subjects from Wikidata (CC0). "
             "Wikipedia allows 200 a minute with your email in RECSYS_CONTACT, and 10 without."

@@ -92,10 +92,11 @@ def test_a_failed_download_names_the_local_route_and_keeps_nothing(
         (zipped(movielens_dat(), "/abs/"), "unsafe path"),
         (ZIP[:-100], "not a whole, readable zip"),
         (zipped({"notes.txt": ""}), "is not one MovieLens release"),
+        (zipped({"a/ratings.dat": "", "b/movies.dat": ""}), "is not one MovieLens release"),
         (zipped({"ratings.dat": "1::1::5::0\n"}), "has no movies.dat"),
         (zipped(movielens_dat() | {"ratings.dat": "1::1::five::0\n"}), "ratings.dat"),
     ],
-    ids=["climbing", "absolute", "short", "other", "no films", "bad rating"],
+    ids=["climbing", "absolute", "short", "other", "two releases", "no films", "bad rating"],
 )
 def test_a_bad_zip_is_refused(study, content, message):
     write(study.folder, {"ml.zip": content})

@@ -28,9 +28,7 @@ class CiteULikePages(HtmlPages):
     attributes: Annotated[Names, among(_ATTRIBUTES)] = _ATTRIBUTES
     base_url: BaseUrl = "https://web.archive.org"
 
-    def notice(self) -> str | None:
-        if self.path:
-            return None
+    def terms(self) -> str:
         return (
             f"CiteULike's archived pages from {self.base_url}, about 150 kB an article, where "
             "robots.txt allows. The archive's terms of use apply."

@@ -81,9 +81,7 @@ class _Libraries(_Files, InteractionSource):
     def downloads(self) -> dict[str, str | None]:
         return {"users.dat": _SHA256[self.source]["users.dat"]}
 
-    def notice(self) -> str | None:
-        if self.path:
-            return None
+    def terms(self) -> str:
         return (
             f"{self.source}, about {self.megabytes} MB. It states no licence; its authors ask you "
             "to cite Wang, Chen and Li (2013)."

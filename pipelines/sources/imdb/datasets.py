@@ -40,9 +40,7 @@ class ImdbDatasets(ContentSource):
     def inputs(self) -> list[Path]:
         return [_file(self.path, name) for name in self._dumps] if self.path else []
 
-    def notice(self) -> str | None:
-        if self.path:
-            return None
+    def terms(self) -> str:
         return (
             f"IMDb's datasets from {self.base_url}, over 1 GB for all the attributes. "
             "For personal and non-commercial use only."

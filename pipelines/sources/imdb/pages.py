@@ -27,9 +27,7 @@ class ImdbPages(HtmlPages):
     base_url: BaseUrl = "https://www.imdb.com"
     min_fill: Share = 0.5
 
-    def notice(self) -> str | None:
-        if self.path:
-            return None
+    def terms(self) -> str:
         return (
             f"IMDb's title pages from {self.base_url}, about 1 MB a film, where robots.txt allows. "
             "IMDb forbids crawling without its written consent."

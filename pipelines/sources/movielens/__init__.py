@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from pipelines.sources.base import InteractionSource, ItemSource, LinkKind, LocalPath, among
 from pipelines.sources.dataset import Dataset
-from pipelines.sources.movielens.layouts import CSV, FLAGS, LAYOUTS, LINKS, Release
+from pipelines.sources.movielens.layouts import CSV, FLAGS, LINKS, Release
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
@@ -28,7 +28,6 @@ _ZIPS = {
 }
 _WITHOUT_LINKS = ("ml-1m", "ml-10m")
 _NO_LINKS = "ml-100k's ids are its own, so no links.csv serves it; give [items] an imdb_id column"
-_FILES = {LINKS, *(name for layout in LAYOUTS for name in (layout.ratings, layout.films))}
 
 
 def _known(dataset: str) -> str:
@@ -49,13 +48,10 @@ class _Zip(Dataset):
 
     def inputs(self) -> list[Path]:
         if self.path and self.path.is_dir():
-            files = Release(self.path).files
-            return [Path(files[name]) for name in sorted(_FILES) if name in files]
+            return sorted(map(Path, Release(self.path).files.values()))
         return [self.path] if self.path else []
 
-    def notice(self) -> str | None:
-        if self.path:
-            return None
+    def terms(self) -> str:
         return (
             f"MovieLens {self.dataset}, about {_ZIPS[self.dataset][1]} MB. For non-commercial "
             "research, on the terms in its README; cite Harper and Konstan (2015)."
@@ -81,8 +77,8 @@ class _Lender(Films):
     def local_route(self) -> str:
         return "To use a later release or a links.csv of your own, set links under [interactions]"
 
-    def notice(self) -> str | None:
-        return (whole := super().notice()) and f"For the films' IMDb ids only: {whole}"
+    def terms(self) -> str:
+        return f"For the films' IMDb ids only: {super().terms()}"
 
 
 class Links(Films):

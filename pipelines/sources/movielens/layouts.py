@@ -1,7 +1,7 @@
 """MovieLens's three layouts, in a zip or a folder."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -32,22 +32,22 @@ CSV = Layout("ratings.csv", "movies.csv")
 DAT = Layout("ratings.dat", "movies.dat")
 FLAGS = Layout("u.data", "u.item")
 LAYOUTS = (CSV, DAT, FLAGS)
+_FILES = {LINKS, *(name for it in LAYOUTS for name in (it.ratings, it.films))}
 _SEPARATORS = {DAT.ratings: "::", DAT.films: "::", FLAGS.ratings: "\t", FLAGS.films: "|"}
 
 
 class Release:
-    """A zip or a folder. Its files are found by name, at the top or one folder down."""
+    """A zip, a folder, or a bare links.csv."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         if path.is_dir():
-            found = [*sorted(path.glob("*/*"), reverse=True), *path.glob("*")]
-            self.files = {file.name: str(file) for file in found}
+            self.files = _outermost(map(str, [*path.glob("*"), *path.glob("*/*")]))
         elif path.suffix.lower() == ".csv":
             self.files = {LINKS: str(path)}
         else:
             with self._zip() as archive:
-                self.files = {PureWindowsPath(name).name: name for name in archive.namelist()}
+                self.files = _outermost(archive.namelist())
 
     @property
     def layout(self) -> Layout:
@@ -128,6 +128,18 @@ class Release:
             raise Problem(
                 f"{self.path} is not a whole, readable zip ({error}). {advice}"
             ) from error
+
+
+def _outermost(paths: Iterable[str]) -> dict[str, str]:
+    """Return a release's files by name, from the outermost folder with any; none if two tie."""
+    folders: dict[tuple[str, ...], dict[str, str]] = {}
+    for path in paths:
+        *folder, name = PureWindowsPath(path).parts or ("",)
+        if name in _FILES:
+            folders.setdefault(tuple(folder), {})[name] = path
+    depth = min(map(len, folders), default=0)
+    outermost = [files for folder, files in folders.items() if len(folder) == depth]
+    return outermost[0] if len(outermost) == 1 else {}
 
 
 def _encoding(file: Path) -> str:
