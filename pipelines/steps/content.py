@@ -11,6 +11,7 @@ from pipelines.sources.web.fetcher import Fetcher
 from pipelines.steps.merge import merge_steps
 from pipelines.study.data import Data
 from pipelines.warehouse.build import Build
+from pipelines.warehouse.fingerprint import digest
 from pipelines.warehouse.parse import relations_read
 from pipelines.warehouse.step import Step
 from recsys.errors import Problem
@@ -73,14 +74,17 @@ def _content(
         with build.db.viewing(pl.DataFrame(rows, _schema(source))) as frame:
             build.db.run(f"create table {name} as from {frame}")
 
+    inputs = tuple(source.inputs())
+    settings = source.model_dump(mode="json", exclude={"min_fill"})
+    settings["file_names"] = digest([it.name for it in inputs])  # a page's name says whose it is
     return Step(
         name=name,
         layer="sources",
         description=f"What {source.source} says of each item. One row per catalogue item.",
-        definition=json.dumps(source.model_dump(mode="json", exclude={"min_fill"}), indent=2),
+        definition=json.dumps(settings, indent=2),
         make=make,
         deps=("catalogue", links) if links else ("catalogue",),
-        inputs=tuple(source.inputs()),
+        inputs=inputs,
         published=False,
     )
 

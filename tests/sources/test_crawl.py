@@ -114,6 +114,12 @@ def test_an_edited_page_rebuilds_the_content_lists_alone(saved):
     assert "lists_cf" not in rebuilt
 
 
+def test_a_renamed_page_is_read_again(saved):
+    assert statuses(saved) == {"found": 40}
+    (saved.folder / "pages" / f"{tt(40)}.html").rename(saved.folder / "pages" / f"{tt(41)}.html")
+    assert statuses(saved) == {"found": 39, "absent": 1}
+
+
 def test_a_saved_page_of_another_kind_is_named(saved):
     write(saved.folder / "pages", {f"{tt(7)}.html": "<h1>Are you human?</h1>"})
     assert f"replace {saved.folder / 'pages' / tt(7)}.html" in problem(saved)
