@@ -53,7 +53,10 @@ content = [{ source = "imdb-datasets", path = "." }]""",
 source = "citeulike-dump"
 path = "posts.bz2"
 year = 2013
-users = 3000""",
+users = 3000
+[protocol]
+hidden = 1
+min_train = 1""",
 }
 BUILD = """import sys; from pathlib import Path
 from pipelines.run import start_run

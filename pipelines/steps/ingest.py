@@ -39,7 +39,7 @@ def ingest_steps(data: Data) -> list[Step]:
     ]
 
 
-def interactions_step(name: str, subject: str, source: Source | None) -> Step:
+def interactions_step(name: str, subject: str, source: Source) -> Step:
     """Return a step that reads further interactions, from a local source."""
     return _raw(name, subject, source, _INTERACTIONS)
 
