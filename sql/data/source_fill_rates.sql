@@ -1,4 +1,5 @@
 -- How much each [[content]] entry gave. One row per entry and attribute.
+-- @table
 -- position: The entry's place, from 1.
 -- source: The source's name.
 -- attribute: The attribute's name.
