@@ -9,50 +9,24 @@ import polars as pl
 from pipelines.sources.content import LISTS, ContentSource, Record
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.steps.merge import merge_steps
-from pipelines.study.data import Data
+from pipelines.steps.post_tags import post_tags_step
+from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.fingerprint import digest
-from pipelines.warehouse.parse import relations_read
 from pipelines.warehouse.step import Step
 from recsys.errors import Problem
 
-# All folds read the same content, so it may hold only what all of them know.
-_POST_TAGS = """with known_to_all as (
-    select user_id, item_id
-    from known
-    inner join users using (user_code)
-    inner join catalogue using (item_code)
-    group by all
-    having count(*) = (select count(*) from folds)
-)
 
-select item_id, list_sort(flatten(list(tags))) as tags
-from raw_interactions
-semi join known_to_all using (user_id, item_id)
-group by item_id"""
-
-
-def content_steps(data: Data, fetcher: Callable[[Build], Fetcher]) -> list[Step]:
-    tags = [_post_tags()] if data.interactions.has_tags else []
-    sources = {f"raw_content_{n}": it for n, it in enumerate(data.content_sources, start=1)}
+def content_steps(study: Study, fetcher: Callable[[Build], Fetcher]) -> list[Step]:
+    tags = [post_tags_step(study)] if study.interactions.has_tags else []
+    sources = {f"raw_content_{n}": it for n, it in enumerate(study.content_sources, start=1)}
     fetched = [
-        _content(name, source, f"raw_{source.link}s" if data.link_source(source) else None, fetcher)
+        _content(
+            name, source, f"raw_{source.link}s" if study.link_source(source) else None, fetcher
+        )
         for name, source in sources.items()
     ]
     return [*tags, *fetched, *merge_steps(["raw_items", *(it.name for it in tags)], sources)]
-
-
-def _post_tags() -> Step:
-    return Step(
-        name="post_tags",
-        layer="sources",
-        description="The tags of the posts that every fold knows. One row per item.",
-        definition=_POST_TAGS,
-        make=lambda build: build.db.run(f"create table post_tags as {_POST_TAGS}"),
-        language="sql",
-        deps=relations_read(_POST_TAGS),
-        published=False,
-    )
 
 
 def _content(

@@ -7,7 +7,7 @@ from pipelines.sources.content import modified
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.steps.content import content_steps
 from pipelines.steps.sql import GLOSSARY
-from pipelines.study.data import Data
+from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
@@ -17,25 +17,25 @@ _INTERACTIONS = "user_id varchar, item_id varchar, rating double, time timestamp
 _ITEMS = "item_id varchar, _released timestamp, _origin varchar, _fetched_at timestamp"
 
 
-def ingest_steps(data: Data) -> list[Step]:
+def ingest_steps(study: Study) -> list[Step]:
     def start_fetching(build: Build) -> Fetcher:
-        return Fetcher(build.home, data.network, build.watcher, data.notices())
+        return Fetcher(build.home, study.network, build.watcher, study.notices())
 
     def fetcher(build: Build) -> Fetcher:
         return build.load(start_fetching)  # one a run, so its steps share a pace and speak once
 
     links: dict[str, ItemSource | None] = {
-        content.link: data.link_source(content) for content in data.content_sources
+        content.link: study.link_source(content) for content in study.content_sources
     }
     return [
-        _raw("raw_interactions", "The interactions", data.interactions, _INTERACTIONS, fetcher),
-        _raw("raw_items", "The items' content", data.item_source, _ITEMS, fetcher),
+        _raw("raw_interactions", "The interactions", study.interactions, _INTERACTIONS, fetcher),
+        _raw("raw_items", "The items' content", study.item_source, _ITEMS, fetcher),
         *(
             _raw(f"raw_{kind}s", f"Each item's {kind}", source, _ITEMS, fetcher)
             for kind, source in links.items()
             if source
         ),
-        *content_steps(data, fetcher),
+        *content_steps(study, fetcher),
     ]
 
 

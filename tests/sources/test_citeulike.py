@@ -140,6 +140,24 @@ def test_under_other_splits_the_tags_are_those_of_posts_that_every_fold_trains_o
     )
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"sup": {"algorithm": "sup", "tune": True}},
+        {"mix": {"algorithm": "hybrid", "of": ["cf", "sup"]}},
+    ],
+    ids=["tuning", "hybrid"],
+)
+def test_a_validation_fold_hides_its_posts_tags_too(dump, change):
+    dump.configure(recommenders=change)
+    ids = "select 'by' || user_id, item_id from {} join users using (user_code) "
+    ids += "join catalogue using (item_code)"
+    known = set(dump.built("validation_known", ids.format("validation_known")))
+    tagged = set(dump.built("items", "select unnest(tags), item_id from items"))
+    assert len(known) < len(PAIRS) - 40 * 2
+    assert {pair for pair in tagged if pair[0] != "moss"} == known
+
+
 def test_an_article_page_gives_its_attributes(archived):
     assert {name: value for name, value in item(archived, 8).items() if name != "tags"} == {
         "item_id": "8",
