@@ -38,7 +38,9 @@ class Run:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(code_fingerprint(), self._settings, [file.sha256 for file in self.files])
+        return digest(
+            code_fingerprint(), self._settings, [(it.path.name, it.sha256) for it in self.files]
+        )
 
     @cached_property
     def build(self) -> Build:
