@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -21,15 +22,25 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from recsys.algorithms import Sup, Upa, UserKnn
+from recsys.algorithms import Ease, Ials, ItemKnn, Rp3Beta, Sup, Upa, UserKnn
 from recsys.content import Content
-from recsys.harness import Fold, recommend
+from recsys.contract import Fold
+from recsys.harness import recommend_all
 from recsys.matrices import Csr
 
 HARNESS = Path(__file__).resolve().parents[2] / "shared" / "bench"
-PEERS = ["similaripy", "sparse_dot_topn", "irspack", "sklearn"]
-MODELS = {"user-knn": UserKnn(), "sup": Sup(), "upa": Upa()}
+PEERS = ["similaripy", "sparse_dot_topn", "irspack", "implicit", "sklearn"]
+MODELS = {  # with the harness's settings
+    "user-knn": UserKnn(neighbours=75),
+    "sup": Sup(neighbours=50),
+    "upa": Upa(terms=100),
+    "item-knn": ItemKnn(neighbours=50),
+    "rp3beta": Rp3Beta(neighbours=100, alpha=1.0, beta=0.6),
+    "ease": Ease(l2=500.0),
+    "ials": Ials(factors=64, epochs=15, alpha=9.0, l2=50.0),
+}
 TASKS = ["tfidf", *MODELS]
+AVAILABLE = [task for task in TASKS if task != "ials" or find_spec("irspack")]
 
 
 class GivenWeights(Content):
@@ -42,7 +53,7 @@ class GivenWeights(Content):
         vectorizer = TfidfVectorizer(stop_words="english", min_df=2, norm=None, dtype=np.float32)
         self._weights = Csr(vectorizer.fit_transform(texts))
 
-    def vectors(self, attributes=None):
+    def vectors(self, *settings):
         return self._weights
 
 
@@ -54,10 +65,8 @@ def time_once(peers, task, matrix, texts):
     model, folds = MODELS[task], peers.split(matrix)
     content = GivenWeights(texts) if model.family == "content" else Content()
     start = time.perf_counter()
-    found = [
-        recommend(model, Fold(Csr(fold.train), fold.users, Csr(fold.train)), content, peers.TOP)
-        for fold in folds
-    ]
+    own = [Fold(Csr(fold.train), fold.users, Csr(fold.train)) for fold in folds]
+    found = list(recommend_all(model, own, content, peers.TOP))
     wall = time.perf_counter() - start
     lists = peers.pad([row for ranking in found for row in ranking.rows()])
     hidden = np.vstack([fold.hidden for fold in folds])
@@ -116,7 +125,7 @@ def parser():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     found.add_argument("--json", action="store_true")
-    found.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    found.add_argument("--tasks", nargs="+", choices=TASKS, default=AVAILABLE)
     found.add_argument("--peers", nargs="+", default=PEERS)
     found.add_argument("--rounds", type=int, default=5)
     found.add_argument("--harness", type=Path, default=HARNESS)

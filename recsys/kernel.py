@@ -20,7 +20,7 @@ Sparse = tuple[Offsets, Indices, Floats]
 Dense = NDArray[np.float64]
 
 compiled = njit(cache=True, nogil=True)
-_STRIP = 256
+_STRIP = 64
 
 
 @compiled
@@ -28,41 +28,47 @@ def product_rows(
     left: Sparse,
     right: Sparse,
     exclude: tuple[Offsets, Indices],
-    allowed: Mask,
+    scale: Floats,
+    base: Floats,
     best: Keys,
 ) -> None:
-    """Fill each row of `best` with the keys of the largest positive cells of `left @ right`."""
-    left_starts, left_columns, left_values = left
+    """Fill `best` with the keys of each row's top positive cells of the product.
+
+    That is `(base + left @ right) * scale`, where a `base` with no rows is all zeros.
+    """
+    left_starts, left_columns, _ = left
     right_starts, right_columns, _ = right
     exclude_starts, exclude_columns = exclude
-    width, restricted = len(allowed), not allowed.all()
+    width, is_scaled = len(scale), (scale != 1).any()
     sums = np.zeros(width, np.float32)
     ordinals = sums.view(np.int32)  # positive floats sort as their bits do
     keys = np.empty(width + 1, np.int64)
     peaks = np.empty(width, np.int32)
 
     for row in range(len(best)):
-        cells = range(left_starts[row], left_starts[row + 1])
-        work = 0
-        for cell in cells:
-            work += _add_row(right, left_columns[cell], left_values[cell], sums)
+        work = _add_rows(left, row, right, sums)
+        if len(base):
+            work, counted = width, base[row]
+            for column in range(width):
+                sums[column] += counted[column]
         for cell in range(exclude_starts[row], exclude_starts[row + 1]):
             sums[exclude_columns[cell]] = 0
 
         if work * 8 > width:
-            if restricted:
+            if is_scaled:
                 for column in range(width):
-                    ordinals[column] *= allowed[column]
+                    sums[column] *= scale[column]
             found = _shortlist(ordinals, np.int64(0), best.shape[1], peaks, keys)
             sums[:] = 0
         else:  # retracing a few steps beats scanning a wide row
             found = 0
-            for cell in cells:
+            for cell in range(left_starts[row], left_starts[row + 1]):
                 inner = left_columns[cell]
                 for other in range(right_starts[inner], right_starts[inner + 1]):
                     column = right_columns[other]
+                    sums[column] *= scale[column]
                     keys[found] = _key(ordinals[column], column)
-                    found += (ordinals[column] > 0) & allowed[column]
+                    found += ordinals[column] > 0
                     ordinals[column] = 0
         _keep_best(keys[:found], best[row])
 
@@ -86,38 +92,60 @@ def dense_rows(
 
 
 @compiled
-def whole_product(left: Sparse, right: Sparse, result: Dense) -> None:
-    """Fill `result` with `left @ right`."""
-    starts, columns, values = left
-    sums = np.zeros(result.shape[1], np.float32)
+def whole_product(left: Sparse, right: Sparse, result: Floats) -> None:
+    """Add `left @ right` to `result`."""
     for row in range(len(result)):
-        for cell in range(starts[row], starts[row + 1]):
-            _add_row(right, columns[cell], values[cell], sums)
-        for column in range(len(sums)):
-            result[row, column], sums[column] = sums[column], 0
+        _add_rows(left, row, right, result[row])
 
 
 @compiled
-def sparse_times_dense(left: Sparse, right: Dense, result: Dense) -> None:
-    """Add `left @ right` to `result`, in strips of columns that stay in the cache."""
+def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result: Dense) -> None:
+    """Fill some columns of `left @ right`, by strips of `right` copied to stay in the cache."""
     starts, columns, values = left
-    for first in range(0, right.shape[1], _STRIP):
+    strip, sums = np.zeros((len(right), _STRIP)), np.empty(_STRIP)
+    for first in range(start, stop, _STRIP):
+        width = min(_STRIP, stop - first)
+        for row in range(len(right)):
+            for column in range(width):
+                strip[row, column] = right[row, first + column]
         for row in range(len(result)):
-            sums = result[row, first : first + _STRIP]
-            for cell in range(starts[row], starts[row + 1]):
-                strip, weight = right[columns[cell], first : first + _STRIP], values[cell]
-                for column in range(len(sums)):
-                    sums[column] += weight * strip[column]
+            sums[:] = 0
+            cell, end = np.int64(starts[row]), np.int64(starts[row + 1])
+            while cell + 4 <= end:  # four at a time, as the stores to `sums` set the pace
+                a, b, c, d = columns[cell], columns[cell + 1], columns[cell + 2], columns[cell + 3]
+                w, x, y, z = values[cell], values[cell + 1], values[cell + 2], values[cell + 3]
+                for at in range(len(sums)):
+                    sums[at] += (
+                        w * strip[a, at] + x * strip[b, at] + y * strip[c, at] + z * strip[d, at]
+                    )
+                cell += 4
+            for rest in range(cell, end):
+                for at in range(len(sums)):
+                    sums[at] += values[rest] * strip[columns[rest], at]
+            for column in range(width):
+                result[row, first + column] = sums[column]
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _add_row(matrix: Sparse, row: int, weight: float, sums: Floats) -> np.int64:
-    """Add a multiple of a sparse row to `sums`, and return the row's length."""
-    starts, columns, values = matrix
-    start, stop = starts[row], starts[row + 1]
-    for cell in range(start, stop):
-        sums[columns[cell]] += weight * values[cell]
-    return np.int64(stop - start)
+@compiled
+def _add_rows(left: Sparse, row: int, right: Sparse, sums: Floats) -> np.int64:
+    """Add one row of `left @ right` to `sums`, and return the additions that it took.
+
+    A `right` with no values is all ones, and takes half the memory traffic.
+    """
+    left_starts, left_columns, left_values = left
+    starts, columns, values = right
+    work = np.int64(0)
+    for cell in range(left_starts[row], left_starts[row + 1]):
+        inner, weight = left_columns[cell], left_values[cell]
+        start, stop = starts[inner], starts[inner + 1]
+        work += np.int64(stop - start)
+        if len(values):
+            for other in range(start, stop):
+                sums[columns[other]] += weight * values[other]
+        else:
+            for other in range(start, stop):
+                sums[columns[other]] += weight
+    return work
 
 
 @compiled

@@ -36,7 +36,7 @@ def in_blocks(work: Callable[[int, int], None], rows: int) -> None:
     if rows <= _FEW_ROWS or _one_thread.get():
         work(0, rows)
         return
-    edges = np.linspace(0, rows, threads * _BLOCKS_PER_THREAD + 1).astype(int)
+    edges = np.linspace(0, rows, threads * _BLOCKS_PER_THREAD + 1).astype(int).tolist()
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(work, edges[:-1], edges[1:]))
 

@@ -2,7 +2,7 @@
 
 import html
 import runpy
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from importlib.metadata import distribution
 from typing import Literal, TypeAlias, get_args
@@ -22,6 +22,7 @@ _MARKUP = (
     r"(?is)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>"
     r"""|</?[a-z][a-z0-9:]*(\s+[\w:-]+\s*=\s*("[^"]*"|'[^']*'|[^\s<>]+)|\s+[\w:-]+)*\s*/?>"""
 )
+_DECOMPOSED = r"[\p{M}\u1100-\u11ff]"  # accents, and Korean letters, that stand apart
 _ENTITY = r"&#?\w{2,31};"
 
 
@@ -34,10 +35,21 @@ def english_stop_words() -> frozenset[str]:
 
 def plain_text(texts: pl.Series) -> pl.Series:
     """Drop HTML's tags and spell out its entities: markup is not vocabulary."""
-    entities = texts.str.extract_all(_ENTITY).explode().drop_nulls().unique().to_list()
-    if entities:
-        texts = texts.str.replace_many(entities, [html.unescape(it) for it in entities])
-    return texts.str.replace_all(_MARKUP, " ").str.normalize("NFC")
+    texts = _amended(texts, _ENTITY, _unescaped)
+    texts = _amended(texts, "<", lambda some: some.str.replace_all(_MARKUP, " "))
+    return _amended(texts, _DECOMPOSED, lambda some: some.str.normalize("NFC"))
+
+
+def _amended(texts: pl.Series, sign: str, amend: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Amend only the texts with a sign of needing it, which are usually few."""
+    found = pl.LazyFrame({"text": texts}).select(pl.col("text").str.contains(sign))  # on every core
+    rows = found.collect().to_series().arg_true()
+    return texts.clone().scatter(rows, amend(texts.gather(rows))) if len(rows) else texts
+
+
+def _unescaped(texts: pl.Series) -> pl.Series:
+    entities = texts.str.extract_all(_ENTITY).explode().unique().to_list()
+    return texts.str.replace_many(entities, [html.unescape(entity) for entity in entities])
 
 
 def count_terms(texts: pl.Series, stop_words: Collection[str]) -> Csr:

@@ -20,6 +20,10 @@ class Product:
 
     left: Csr
     right: Csr
+    scale: Floats | None = None
+    """A factor for each column. Applied last, it lets `right` stay binary and counts exact."""
+    base: Floats | None = None
+    """A dense array to add before scaling."""
 
     @classmethod
     def of(cls, scores: Csr) -> Self:
@@ -117,11 +121,18 @@ def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, 
         if scores.left.shape[1] != scores.right.shape[0]:
             raise ValueError(f"cannot multiply {scores.left.shape} by {scores.right.shape}")
         (starts, columns, values), right = kernel_arrays(scores.left), kernel_arrays(scores.right)
+        if (right[2][:100] == 1).all() and (right[2] == 1).all():
+            right = *right[:2], right[2][:0]
+        scale = (allowed if scores.scale is None else allowed * scores.scale).astype(np.float32)
+        base = np.empty((0, 0), np.float32) if scores.base is None else scores.base
+        if len(base) and base.shape != scores.shape:
+            raise ValueError(f"cannot add {base.shape} to {scores.shape}")
         return lambda start, stop, keys: kernel.product_rows(
             (starts[start:], columns, values),
             right,
             (skip_starts[start:], skip_columns),
-            allowed,
+            scale,
+            base[start:stop],
             keys,
         )
 

@@ -1,5 +1,7 @@
 """The `recsys` command. A subcommand is the `command` of a module under `commands`."""
 
+import atexit
+import gc
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -37,3 +39,7 @@ def main() -> None:
 
     STUDY is a .toml file or a preset's name. The preset `demo` runs on generated data.
     """
+    # The libraries make millions of lasting objects. Searching them for cycles, again and again
+    # and once more at exit, would take a tenth of a run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -49,6 +49,8 @@ class Data(Settings):
 
     @model_validator(mode="after")
     def _content_fits(self) -> Self:
+        if self.items and getattr(self.interactions, "attributes", None):
+            raise ValueError("content comes from [items] or from interactions.attributes, not both")
         for source in self.content_sources:
             if not source.attributes:
                 raise ValueError(f"content: {source.source} has only tags, which the posts give")

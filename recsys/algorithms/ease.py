@@ -1,17 +1,18 @@
 """EASE. With P = inverse(X'X + l2 I), a user's scores are X - (X P) / diag(P)."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy import sparse
 
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold, Scorer
-from recsys.dense import Dense, product
+from recsys.dense import Dense, counts, product
 from recsys.machine import require_memory
-from recsys.matrices import Csr, Floats, Ints, row_sums
+from recsys.matrices import Csr, Floats, Ints
+from recsys.sharing import differences
 
 _NOISE = 1e-10  # smaller scores are rounding, between items that nothing connects
 _BLOCK_CELLS = 2**23
@@ -30,15 +31,10 @@ class Ease(Algorithm):
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Invert once, and update for the few users whom each fold changes."""
-        if len(folds) < 3:
-            yield from super().fit_all(folds, content)
-            return
-        whole = reduce(lambda one, other: one.maximum(other), (fold.train for fold in folds))
-        side = min(whole.shape)
-        changed = [np.flatnonzero(row_sums(whole) != row_sums(fold.train)) for fold in folds]
-        touched = [np.union1d(rows, fold.users) for rows, fold in zip(changed, folds, strict=True)]
+        whole, changed = differences(folds)
+        touched = [np.union1d(rows, fold.users) for rows, fold in zip(changed, folds, strict=False)]
         # An update holds a few arrays of touched users x items.
-        if max(map(len, touched)) * whole.shape[1] > side**2 / 2:
+        if not changed or max(map(len, touched)) * whole.shape[1] > min(whole.shape) ** 2 / 2:
             yield from super().fit_all(folds, content)
             return
         inverse = _Inverse(whole, self.l2)
@@ -62,16 +58,15 @@ class _Inverse:
         self._on_items = len(self.items) <= train.shape[0]
         side = min(self._train.shape)
         require_memory(
-            side**2 * 8 * 2.5,
+            side**2 * 8 * 2,
             f"inverting a matrix of {side:,} x {side:,}",
             "list the recommenders without it; rp3beta scales further",
         )
         sides = self._by_item, self._train
-        gram = product(*sides) if self._on_items else product(*reversed(sides))
+        gram = counts(*sides if self._on_items else reversed(sides)).astype(float)
         gram[np.diag_indices(side)] += l2
         # The matrix is symmetric, and its transpose is in the order that LAPACK works on in place.
         self._matrix = linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
-        self._matrix = np.ascontiguousarray(self._matrix)
         self.diagonal = self._matrix.diagonal() if self._on_items else self._diagonal_by_users()
 
     def of_users(self, users: Ints) -> Dense:
@@ -80,11 +75,16 @@ class _Inverse:
             return product(self._train[users], self._matrix)
         return product(self._by_item, self._matrix[users].T).T
 
-    def times(self, rows: Csr) -> Dense:
+    def with_and_without(self, users: Ints, missing: Csr) -> tuple[Dense, Dense]:
+        """Return `of_users`, and the same for the rows less some of their pairs."""
         if self._on_items:
-            return product(rows, self._matrix)
-        weights = product(rows @ self._by_item, self._matrix)
-        return (rows - product(self._by_item, weights.T).T) / self._l2
+            both = product(sparse.vstack([self._train[users], missing]), self._matrix)
+            whole, part = both[: len(users)], both[len(users) :]
+        else:
+            whole = np.ascontiguousarray(self.of_users(users))
+            weights = product(missing @ self._by_item, self._matrix)
+            part = np.ascontiguousarray(missing - product(self._by_item, weights.T).T) / self._l2
+        return whole, np.subtract(whole, part, out=part)
 
     def scores(self, rows: Csr, times_p: Dense, diagonal: Dense) -> Floats:
         times_p /= -diagonal
@@ -108,18 +108,28 @@ class _Inverse:
 
 def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
     """Take some users' rows out of P and put others in, by the Woodbury identity, twice."""
+    from scipy.linalg.blas import dgemm, dtrmm  # NumPy's BLAS would bring rival threads
+
+    def times(root: Dense, rows: Dense, *, transposed: bool = False) -> Dense:
+        return dtrmm(1, root, rows.T, side=1, lower=1, trans_a=not transposed, overwrite_b=1).T
+
     old, new = before[:, inverse.items], after[:, inverse.items]
-    old_p = inverse.of_users(users)
-    new_p = old_p - inverse.times(old - new)
-    removed = _inverse_root(np.eye(len(users)) - product(old, old_p.T)) @ old_p
-    new_p += product(new, removed.T) @ removed
-    root = _inverse_root(np.eye(len(users)) + product(new, new_p.T))
-    added = root @ new_p
+    old_p, new_p = inverse.with_and_without(users, old - new)
+    old_old, new_old = np.vsplit(product(sparse.vstack([old, new]), old_p.T), 2)
+    new_new, identity = product(new, new_p.T), np.eye(len(users))
+
+    root = _inverse_root(identity - old_old)
+    removed, link = times(root, old_p), times(root, new_old.T)
+    new_p = dgemm(1, removed.T, link, 1, new_p.T, overwrite_c=1).T
+    root = _inverse_root(dgemm(1, link, link, 1, identity + new_new, trans_a=1))
+    added = times(root, new_p)
     squares = np.einsum("ij,ij->j", removed, removed) - np.einsum("ij,ij->j", added, added)
-    scores = inverse.scores(after, root.T @ added, inverse.diagonal + squares)
+    scores = inverse.scores(after, times(root, added, transposed=True), inverse.diagonal + squares)
     return lambda asked: scores[np.searchsorted(users, asked)]
 
 
 def _inverse_root(matrix: Dense) -> Dense:
-    """Return R such that R'R is the inverse of a positive definite matrix."""
-    return np.linalg.inv(np.linalg.cholesky(matrix))
+    """Return the lower triangular R for which R'R is the inverse of a positive definite matrix."""
+    from scipy import linalg
+
+    return linalg.lapack.dtrtri(linalg.cholesky(matrix, lower=True), lower=1)[0]

@@ -1,8 +1,17 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from scipy import sparse
+
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Algorithm, Scorer
+from recsys.contract import NEIGHBOURS, Algorithm, Fold, Scorer
+from recsys.dense import counts
 from recsys.matrices import Csr, inverse_power, row_sums, scaled
 from recsys.settings import Count
+from recsys.sharing import differences
 from recsys.topk import Product, nearest
+
+_SHARED_CELLS = 2**28  # the most items x items for which counts are kept: about 1 GB
 
 
 class ItemKnn(Algorithm):
@@ -13,8 +22,25 @@ class ItemKnn(Algorithm):
     search = {"neighbours": NEIGHBOURS}
 
     def fit(self, train: Csr, content: Content) -> Scorer:
-        by_item = train.T.tocsr()
-        norms = inverse_power(row_sums(by_item), 0.5)
-        near = nearest(Product(by_item, scaled(train, columns=norms)), self.neighbours)
+        return self._scorer(train, Product(train.T.tocsr(), train))
+
+    def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
+        """Count once, and take each fold's missing pairs away. Whole numbers keep that exact."""
+        whole, changed = differences(folds)
+        if not changed or whole.shape[1] ** 2 > min(
+            _SHARED_CELLS, 4 * (row_sums(whole) ** 2).sum()
+        ):
+            yield from super().fit_all(folds, content)
+            return
+        together = counts(whole.T.tocsr(), whole)
+        for fold, users in zip(folds, changed, strict=True):
+            before, after = whole[users], fold.train[users]
+            missing = before - after
+            left, right = sparse.vstack([missing, after]), sparse.vstack([before, missing])
+            yield self._scorer(fold.train, Product(-left.T.tocsr(), right, base=together))
+
+    def _scorer(self, train: Csr, shared_users: Product) -> Scorer:
+        norms = inverse_power(row_sums(train.T), 0.5)
+        near = nearest(replace(shared_users, scale=norms), self.neighbours)
         weights = scaled(near, rows=norms).T.tocsr()
         return lambda users: Product(train[users], weights)

@@ -26,12 +26,9 @@ class Rp3Beta(Algorithm):
 
     def fit(self, train: Csr, content: Content) -> Scorer:
         by_item = train.T.tocsr()
-        steps = scaled(
-            train,
-            rows=inverse_power(row_sums(train), self.alpha),
-            columns=inverse_power(row_sums(by_item), self.beta),
-        )
-        walks = nearest(Product(by_item, steps), self.neighbours)
+        to_users = scaled(by_item, columns=inverse_power(row_sums(train), self.alpha))
+        discounts = inverse_power(row_sums(by_item), self.beta)
+        walks = nearest(Product(to_users, train, discounts), self.neighbours)
         arrivals = scaled(walks, rows=inverse_power(row_sums(walks))).T.tocsr()
         weights = nearest(Product.of(arrivals), self.neighbours).T.tocsr()
         return lambda users: Product(train[users], weights)

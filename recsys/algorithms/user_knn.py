@@ -2,7 +2,7 @@ from typing import Literal
 
 from recsys.content import Content
 from recsys.contract import NEIGHBOURS, Algorithm, Scorer
-from recsys.matrices import Csr, Ints, one_hot, unit_rows
+from recsys.matrices import Csr, Ints, inverse_power, one_hot, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, top_k
 
@@ -16,14 +16,15 @@ class UserKnn(Algorithm):
     search = {"neighbours": NEIGHBOURS}
 
     def fit(self, train: Csr, content: Content) -> Scorer:
-        profiles = unit_rows(train)
-        by_item = profiles.T.tocsr()
+        by_item, norms = train.T.tocsr(), inverse_power(row_sums(train), 0.5)
 
         def score(users: Ints) -> Product:
             themselves = one_hot(users, train.shape[0])
-            voters = top_k(Product(profiles[users], by_item), self.neighbours, themselves).matrix()
-            if self.votes == "count":
-                voters.data[:] = 1
-            return Product(voters, train)
+            near = top_k(
+                Product(train[users], by_item, norms), self.neighbours, themselves
+            ).matrix()
+            return Product(
+                near.sign() if self.votes == "count" else scaled(near, norms[users]), train
+            )
 
         return score

@@ -23,7 +23,7 @@ shown as (
         rank,
         item_code
     from top_lists
-    semi join picked using (fold, user_code)
+    semi join picked as own using (fold, user_code)
     union all
     select
         null as recommender,

@@ -1,4 +1,5 @@
 -- The figures that history keeps. One row per named recommender and cutoff.
+-- @table
 select
     accuracy.*,
     coverage.ucov,

@@ -1,4 +1,5 @@
 -- Each user's accuracy, averaged over their folds. One row per recommender, cutoff and test user.
+-- @table
 -- ap: The sum of the precision at each hit, over min(K, hidden items).
 -- ndcg: The sum of 1 / log2(rank + 1) over the hits, over the most that it could be.
 -- precision: Hits over K.
