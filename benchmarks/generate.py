@@ -50,7 +50,7 @@ def generate(home: Path, name: str) -> Path:
     study, shape = home / name / f"generated-{name.replace('.', '_')}.toml", SHAPES[name]
     if study.exists():
         return study
-    shop = Shop(shape.items, seed=0)
+    shop = Shop(shape.items, seed=0, steepness=2.5)
     books, rng = shop.catalogue(), np.random.default_rng(0)
     huge = (
         books.sample(fraction=1 / 3, seed=n).select(pl.lit(f"h{n}").alias("user_id"), "item_id")

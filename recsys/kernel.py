@@ -110,18 +110,10 @@ def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result
                 strip[row, column] = right[row, first + column]
         for row in range(len(result)):
             sums[:] = 0
-            cell, end = np.int64(starts[row]), np.int64(starts[row + 1])
-            while cell + 4 <= end:  # four at a time, as the stores to `sums` set the pace
-                a, b, c, d = columns[cell], columns[cell + 1], columns[cell + 2], columns[cell + 3]
-                w, x, y, z = values[cell], values[cell + 1], values[cell + 2], values[cell + 3]
-                for at in range(len(sums)):
-                    sums[at] += (
-                        w * strip[a, at] + x * strip[b, at] + y * strip[c, at] + z * strip[d, at]
-                    )
-                cell += 4
-            for rest in range(cell, end):
-                for at in range(len(sums)):
-                    sums[at] += values[rest] * strip[columns[rest], at]
+            for cell in range(starts[row], starts[row + 1]):
+                inner, weight = columns[cell], np.float64(values[cell])
+                for column in range(len(sums)):
+                    sums[column] += weight * strip[inner, column]
             for column in range(width):
                 result[row, first + column] = sums[column]
 

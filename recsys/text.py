@@ -42,8 +42,7 @@ def plain_text(texts: pl.Series) -> pl.Series:
 
 def _amended(texts: pl.Series, sign: str, amend: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Amend only the texts with a sign of needing it, which are usually few."""
-    found = pl.LazyFrame({"text": texts}).select(pl.col("text").str.contains(sign))  # on every core
-    rows = found.collect().to_series().arg_true()
+    rows = texts.str.contains(sign).arg_true()
     return texts.clone().scatter(rows, amend(texts.gather(rows))) if len(rows) else texts
 
 

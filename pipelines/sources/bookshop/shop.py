@@ -21,12 +21,13 @@ _DRAWS = 4  # a customer buys a book once, so repeats are drawn again a few time
 
 
 class Shop:
-    def __init__(self, books: int, seed: int) -> None:
-        self._seed = seed
+    def __init__(self, books: int, seed: int, steepness: float = 1) -> None:
+        """A `steepness` of 2.5 gives bestsellers about the share that they have in MovieLens."""
+        self._seed, self._steepness = seed, steepness
         rng = np.random.default_rng([seed, 0])
         self._series = rng.permutation(books) // _SERIES_LENGTH
         self._club = rng.permutation(books) % round(books**0.5 / 3)
-        self._fame = 1 / (rng.permutation(books) + books / 200)
+        self._fame = (rng.permutation(books) * 200 / books / steepness + 1) ** -steepness
 
     def catalogue(self) -> pl.DataFrame:
         """Return item_id, title, author, genre and blurb."""
@@ -62,7 +63,8 @@ class Shop:
         club = rng.integers(self._club.max() + 1, size=customers)
         followed = wanted // _SALES_PER_SERIES + 1
         first_followed = followed.cumsum() - followed
-        series = rng.integers(self._series.max() + 1, size=followed.sum())
+        appeal = np.bincount(self._series, self._fame) ** (1 - 1 / self._steepness)
+        series = rng.choice(len(appeal), followed.sum(), p=appeal / appeal.sum())
 
         pairs = np.empty(0, np.int64)
         for _ in range(_DRAWS):
