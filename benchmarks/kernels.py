@@ -105,7 +105,7 @@ def measure(task, options):
             continue
         for row in lines_of(
             options.harness / "peers.py", interactions, "--text", text, "--tasks", task,
-            "--modes", "study", "--timeout", "900", "--peers", *racing,
+            "--modes", "study", "--timeout", "3600", "--peers", *racing,
         ):  # fmt: skip
             if "wall_s" in row:
                 theirs.setdefault(row["peer"], []).append(row)

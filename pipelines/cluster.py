@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
@@ -14,7 +14,7 @@ from recsys.contract import Algorithm, Fold
 from recsys.errors import Problem, needs_extra
 from recsys.harness import recommend
 from recsys.machine import on_one_thread
-from recsys.matrices import Csr, Ints, with_values
+from recsys.matrices import Ints, with_values
 from recsys.topk import Ranking
 
 _TIMEOUT_SECONDS = 20
@@ -93,7 +93,7 @@ class Cluster:
         """Send something once in a run, unless it is lost. Workers copy it from each other."""
         if id(data) not in self._sent or self._sent[id(data)][1].status != "finished":
             self._threads()
-            light = _with_ones(data, np.bool_) if isinstance(data, Fold) else data
+            light = _packed(data) if isinstance(data, Fold) else data
             future = self._client.scatter(_Parcel(light), hash=False)
             self._sent[id(data)] = data, future  # holding `data` keeps its id from being reused
         return self._sent[id(data)][1]
@@ -103,16 +103,12 @@ def _work(task: _Parcel, fold: _Parcel, content: _Parcel) -> Ranking:
     model, users, k, code = task.content
     if code != code_fingerprint():
         raise Problem("a worker has other versions of recsys-compare or its libraries than this")
+    train, exclude, candidates = fold.content
     with on_one_thread():  # Dask runs a task on each of a worker's threads
-        return recommend(
-            model, replace(_with_ones(fold.content, np.float32), users=users), content.content, k
-        )
+        return recommend(model, Fold(train, users, exclude, candidates), content.content, k)
 
 
-def _with_ones(fold: Fold, kind: type) -> Fold:
-    """Store the matrices' values, all ones, as another type: a byte each is enough to send."""
-
-    def retyped(matrix: Csr) -> Csr:
-        return with_values(matrix, np.ones(matrix.nnz, kind))
-
-    return replace(fold, train=retyped(fold.train), exclude=retyped(fold.exclude))
+def _packed(fold: Fold) -> tuple[Any, ...]:
+    """The matrices' values are all ones, so a byte each is enough to send."""
+    train, exclude = (with_values(it, np.ones(it.nnz, bool)) for it in (fold.train, fold.exclude))
+    return train, exclude, fold.candidates

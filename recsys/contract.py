@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypeAlias
 
+import numpy as np
 from pydantic import PositiveFloat
 
 from recsys.content import Content
@@ -32,6 +33,12 @@ class Fold:
     """All users x items: the cells that no list may hold."""
     candidates: Mask | None = None
     """The items that lists may hold, by default all."""
+
+    def __post_init__(self) -> None:
+        # Any SciPy matrix will do; the algorithms compute in 32-bit floats.
+        object.__setattr__(self, "train", Csr(self.train, dtype=np.float32))
+        object.__setattr__(self, "exclude", Csr(self.exclude))
+        object.__setattr__(self, "users", np.asarray(self.users))
 
 
 class Algorithm(Settings):

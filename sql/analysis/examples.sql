@@ -15,6 +15,12 @@ with picked as (
     limit 3
 ),
 
+past as (
+    select *
+    from training
+    where user_code <= (select max(user_code) from picked) -- spares a scan of all users
+),
+
 shown as (
     select
         recommender,
@@ -23,17 +29,14 @@ shown as (
         rank,
         item_code
     from top_lists
-    semi join picked as own using (fold, user_code)
     union all
     select
         null as recommender,
         fold,
         user_code,
-        row_number() over (partition by user_code order by item_code) as rank,
+        row_number() over (partition by fold, user_code order by item_code) as rank,
         item_code
-    from training
-    semi join picked using (fold, user_code)
-    where user_code <= (select max(user_code) from picked) -- spares a scan of all users
+    from past
 )
 
 select

@@ -151,3 +151,12 @@ def test_a_sentence_model_matches_meanings_and_caches_by_text(project, monkeypat
     assert lists(project, "meaning")[0] == (0, "u", 1, "i1")
     monkeypatch.setattr("onnxruntime.InferenceSession", None)
     assert lists(project.configure(protocol={"seed": 1}), "meaning")[0] == (0, "u", 1, "i1")
+
+
+def test_the_documented_notebook_example_runs():
+    code = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/recommenders.md").read_text(), re.DOTALL
+    )
+    names = {}
+    exec(code[-1], names)
+    assert names["lists"] == [[2], [1, 2], [0]]
