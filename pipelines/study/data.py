@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, mo
 from pipelines.sources import CONTENT_SOURCES, INTERACTION_SOURCES, ITEM_SOURCES
 from pipelines.sources.base import InteractionSource, ItemSource, Origin
 from pipelines.sources.content import ContentSource
+from pipelines.sources.files import InteractionsFile
 from pipelines.sources.web.network import Network
 from recsys.settings import Settings, require_known
 
@@ -49,7 +50,11 @@ class Data(Settings):
 
     @model_validator(mode="after")
     def _content_fits(self) -> Self:
-        if self.items and getattr(self.interactions, "attributes", None):
+        if (
+            self.items
+            and isinstance(self.interactions, InteractionsFile)
+            and self.interactions.attributes
+        ):
             raise ValueError("content comes from [items] or from interactions.attributes, not both")
         for source in self.content_sources:
             if not source.attributes:
