@@ -62,12 +62,17 @@ class Run:
         self.folder.prune(self.study.refresh.keep)
         return publication
 
+    def require_whole_inputs(self, build: Build) -> None:
+        """Stop if an input is empty, or has shrunk by half since the last publication."""
+        previous = self.folder.newest()
+        refuse_shrunken(input_sizes(build), previous.manifest["sizes"] if previous else {})
+
     def _publish_anew(self, accept_shrink: bool) -> Publication:
         from pipelines.report.page import page  # matplotlib is slow to import
 
         previous, sizes = self.folder.newest(), input_sizes(self.build)
         if not accept_shrink:
-            refuse_shrunken(sizes, previous.manifest["sizes"] if previous else {})
+            self.require_whole_inputs(self.build)
         self._watcher.step("results", len(self.build.plan.steps) + 1)
         provenance = Provenance(
             study=self.study.name,
@@ -92,6 +97,6 @@ def start_run(file: StudyFile, home: Path, watcher: Watcher) -> Iterator[Run]:
     with (
         explained_faults(home),
         folder.locked(watcher.say),
-        private_database(folder.build) as db,
+        private_database(folder.build, study.compute.sql_memory_gb) as db,
     ):
         yield Run(study, folder, db, watcher)

@@ -1,6 +1,7 @@
 """From any recommender's scores to ranked lists: exclusion, ties and the cut."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -44,19 +45,19 @@ def _rank(score: Scorer, fold: Fold, k: int) -> Ranking:
 
 
 def _checked(scores: Scores | sparse.sparray, shape: tuple[int, int]) -> Scores:
-    if np.shape(scores) != shape:
-        raise Problem(f"its scores have shape {np.shape(scores)}, not (users, items) = {shape}")
     if isinstance(scores, Product):
         return scores
-    if sparse.issparse(scores):
-        matrix = Csr(scores, dtype=np.float32)
-        _refuse_nan(matrix.data)
-        return Product.of(matrix)
-    dense = np.asarray(scores, np.float32)
-    _refuse_nan(dense)
-    return dense
-
-
-def _refuse_nan(values: np.ndarray) -> None:
+    matrix: Any
+    try:
+        if sparse.issparse(scores):
+            matrix = Csr(scores, dtype=np.float32)
+        else:
+            matrix = np.asarray(scores, np.float32)
+    except (TypeError, ValueError) as error:
+        raise Problem(f"its scores are not an array of numbers: {error}") from error
+    if matrix.shape != shape:
+        raise Problem(f"its scores have shape {matrix.shape}, not (users, items) = {shape}")
+    values = matrix.data if sparse.issparse(matrix) else matrix
     if not values.max(initial=0) < np.inf:
         raise Problem("its scores hold NaN or +inf; give -inf to an item that must not be listed")
+    return Product.of(matrix) if sparse.issparse(matrix) else matrix

@@ -6,6 +6,8 @@ from pipelines.run import Run
 from pipelines.steps import plan
 from pipelines.steps.lists import Lineup
 from pipelines.steps.matrices import Purpose, fold_deps, relation
+from pipelines.study.protocol import ColdItems
+from recsys.errors import Problem
 
 # Each file of a fold: its relation, and the ids that it holds.
 _FOLD_FILES = {
@@ -25,14 +27,21 @@ def export_splits(run: Run, output: Output) -> None:
     build = run.build_of(plan(run.study, wanted=needed))
     for name in needed:
         build.ensure_sound(name)
-    for purpose in purposes:
-        folds = f"select distinct fold from {relation(build, 'held_out', purpose)}"
-        for fold in build.db.values(folds):
-            folder = f"fold-{fold if purpose == 'test' else purpose}"
-            for file, (name, ids) in _FOLD_FILES.items():
-                joins = " ".join(join for column, join in _CODES.items() if column in ids)
-                rows = f"{relation(build, name, purpose)} {joins} where fold = {fold} order by all"
-                output.inside(f"{folder}/{file}").rows(build.db, f"select {ids} from {rows}")
+    folders = {
+        f"fold-{fold if purpose == 'test' else purpose}": (purpose, fold)
+        for purpose in purposes
+        for fold in build.db.values(
+            f"select distinct fold from {relation(build, 'held_out', purpose)}"
+        )
+    }
+    for earlier in output.path.glob("fold-*") if output.path else ():
+        if earlier.name not in folders:
+            raise Problem(f"{earlier} is from another split; remove it, or name another folder")
+    for folder, (purpose, fold) in folders.items():
+        for file, (name, ids) in _FOLD_FILES.items():
+            joins = " ".join(join for column, join in _CODES.items() if column in ids)
+            rows = f"{relation(build, name, purpose)} {joins} where fold = {fold} order by all"
+            output.inside(f"{folder}/{file}").rows(build.db, f"select {ids} from {rows}")
 
 
 def export_live(run: Run, recommender: str, k: int, output: Output) -> None:
@@ -41,6 +50,15 @@ def export_live(run: Run, recommender: str, k: int, output: Output) -> None:
     bestsellers = next(it.name for it in run.study.lineup if it.entry.algorithm == "popular")
     own, spare = (Lineup(run.study).lists_table(it, "live") for it in (recommender, bestsellers))
     build = run.build_of(plan(run.study, wanted=[own, spare], live_depth=k))
+    if (
+        isinstance(run.study.protocol, ColdItems)
+        and "validation_held_out" in build.plan.ancestors[own]
+    ):
+        raise Problem(
+            f"under cold-items, {recommender} is tuned for cold items alone, which would not suit "
+            "the whole catalogue; go live from a study with another split"
+        )
+    run.require_whole_inputs(build)
     for name in (own, spare):
         build.ensure_sound(name)
     output.rows(

@@ -24,13 +24,16 @@ class Output:
     @property
     def format(self) -> str:
         suffix = self.path.suffix.lower() if self.path else None
-        return self.layout or next((it for it in SUFFIXES if SUFFIXES[it] == suffix), "csv")
+        formats = {own: name for name, own in SUFFIXES.items()} | {None: "csv", "": "csv"}
+        if not self.layout and suffix not in formats:
+            raise Problem(f"cannot write {suffix}; use .csv, .parquet or .tex, or give --format")
+        return self.layout or formats[suffix]
 
     def inside(self, name: str, layout: str | None = None) -> "Output":
         """Return the output for one of the several files that go in this folder."""
         if self.path is None:
             raise Problem("this export is several files; name a folder for them with -o")
-        layout = layout or self.format
+        layout = layout or self.layout or "csv"
         file = self.path / (name + SUFFIXES.get(layout, f".{layout}"))
         return Output(file, layout, self.verbatim, self.protected)
 

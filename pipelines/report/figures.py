@@ -130,6 +130,23 @@ def curve(db: Database, axes: Axes) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
+def ablation(db: Database, axes: Axes) -> None:
+    """Draw the attributes of the best recommender that has an ablation."""
+    rows = db.rows(
+        "select variant_of, attribute, ablation.value from ablation "
+        "join leaderboard on variant_of = leaderboard.recommender "
+        "qualify place = min(place) over () order by ablation.value desc, attribute limit 12"
+    )
+    parents, attributes, values = zip(*rows, strict=True)
+    bars = axes.barh(range(len(rows)), values, 0.66, color=COLOURS["content"])
+    axes.bar_label(bars, fmt="%.4f", padding=4)
+    axes.set_yticks(range(len(rows)), [short(name) for name in attributes], color=INK)
+    axes.tick_params(axis="y", length=0)
+    axes.set(xlabel=f"{measure(db)} of {short(parents[0])}", xlim=(0, 1.2 * max(values) or 1))
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.invert_yaxis()
+
+
 def trend(db: Database, axes: Axes) -> None:
     metric = db.value("select metric from primary_metric")
     draw_lines(
@@ -150,6 +167,7 @@ FIGURES: dict[str, tuple[Chart, str]] = {
     "by_history": (by_history, "from by_history group by recommender having count(*) > 1"),
     "by_item_band": (by_item_band, "from by_item_band group by recommender having count(*) > 1"),
     "curve": (curve, "from curve where share < 1"),
+    "ablation": (ablation, "from ablation"),
     "trend": (trend, "from history having count(distinct publication) > 1"),
 }
 

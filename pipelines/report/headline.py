@@ -26,7 +26,12 @@ def headline(db: Database) -> str:
     users, items, activities = db.rows("select users, items, activities from dataset_stats")[0]
     answer, reasons = db.rows("select answer, reasons from verdict")[0]
     tuned = db.values(
-        "select entry from trials join lineup using (recommender) where best order by position"
+        """
+        select coalesce(won.entry, recommenders.entry)
+        from recommenders left join (from trials where best) as won using (recommender)
+        where variant_of is null and exists (from trials)
+        order by position
+        """
     )
     counts = f"{study}: {users:,} users, {items:,} items, {activities:,} activities"
     paragraphs = [
@@ -34,7 +39,9 @@ def headline(db: Database) -> str:
         _wrapped(*_funnel(db)),
         _plain(TABLES["leaderboard"].grid(db)),
         _plain(_PAIRS.grid(db)),
-        "\n".join(["To skip the search next time, put these under [recommenders]:", *tuned])
+        "\n".join(
+            ["To skip the search next time, put this in the study file:\n[recommenders]", *tuned]
+        )
         if tuned
         else "",
         _wrapped(*(f"Warning: {it}." for it in db.values("select warning from warnings"))),

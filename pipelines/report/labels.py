@@ -32,7 +32,7 @@ def protocol(db: Database) -> str:
 def column_texts(values: Sequence[object]) -> list[str]:
     """Format a column, with as many decimals as its largest number leaves room for."""
     largest = max((abs(it) for it in values if isinstance(it, float)), default=0)
-    decimals = 4 if largest <= 1.000001 else 2 if largest < 100 else 0
+    decimals = 4 if largest <= 1.000001 else 2 if largest < 100 else 1
 
     def text(value: object) -> str:
         if isinstance(value, float):

@@ -117,7 +117,7 @@ TABLES = {
     "ablation": Table(
         "{measure} from each attribute alone",
         "Each column is a recommender, given only that row's attribute.",
-        'select attribute as "Attribute", variant_of, value from ablation',
+        'select attribute as "Attribute used", variant_of, value from ablation',
         spread=True,
     ),
     "statistics": Table(

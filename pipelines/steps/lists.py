@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from itertools import count
 
 from pipelines.steps.hybrid import hybrid_rankings
@@ -61,6 +62,9 @@ class Lineup:
         in_hybrid = any(name in getattr(other.model, "of", ()) for other in self._members.values())
         depth = max(self._live_depth if purpose == "live" else self._depth, DEPTH * in_hybrid)
 
+        # What has been released depends on the day.
+        as_of = {"day": str(datetime.now(UTC).date())} if purpose == "live" else {}
+
         def make(build: Build) -> None:
             with blamed(name):
                 found = self._rankings(build, member, purpose, depth)
@@ -71,7 +75,7 @@ class Lineup:
             name=table,
             layer="recommenders" if purpose == "test" else purpose,
             description=f"The {purpose} lists of {name}. {member.model.__doc__}",
-            definition=self._definition(member, depth=depth),
+            definition=self._definition(member, depth=depth, **as_of),
             make=make,
             deps=(*fold_deps(purpose), *self._own_deps(member, purpose)),
             inputs=member.inputs,

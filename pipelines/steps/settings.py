@@ -67,6 +67,7 @@ def settings_steps(study: Study) -> list[Step]:
                     "members": member.model.of if isinstance(member.model, Hybrid) else None,
                     "attributes": member.attributes,
                     "variant_of": member.variant_of,
+                    "entry": f"{member.name} = {member.entry.as_toml({})}",
                     "settings": member.model.model_dump_json(),
                 }
                 for position, member in enumerate(study.lineup, start=1)
@@ -83,6 +84,7 @@ def settings_steps(study: Study) -> list[Step]:
                 attributes="varchar[]",
                 variant_of="varchar",
                 settings="varchar",
+                entry="varchar",
             ),
         ),
     ]

@@ -24,8 +24,8 @@ class Entry(Settings):
     family: Family = "other"
     ablate: bool = False
     tune: bool | dict[str, Annotated[list[Any], Field(min_length=1)]] = False
-    given: Annotated[dict[str, Any], Field(exclude=True)]
-    """The keys that the file passes to the algorithm."""
+    given: dict[str, Any]
+    """The keys that the file passes to the algorithm. Tuning leaves them alone."""
 
     @model_validator(mode="before")
     @classmethod

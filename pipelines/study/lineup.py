@@ -40,7 +40,8 @@ class Member:
         if isinstance(self.model, PlugIn | Imported):
             return (self.model.path,)
         folder = Path(getattr(self.model, "model", ""))
-        return tuple(sorted(folder.rglob("*.onnx"))) if folder.is_absolute() else ()
+        files = folder.rglob("*") if folder.is_absolute() else ()
+        return tuple(sorted(it for it in files if it.suffix in (".onnx", ".json")))
 
 
 def default_lineup(
@@ -69,11 +70,14 @@ def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Me
     names = [member.name for member in members]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise ValueError(f"recommenders: ablate also makes {quoted(repeated)}; choose another name")
-    single = [member.name for member in members if not isinstance(member.model, Hybrid)]
+    single = [name for name, entry in entries.items() if not isinstance(entry.model, Hybrid)]
     for member in members:
         for name in member.model.of if isinstance(member.model, Hybrid) else ():
-            if name in entries and name not in single:
-                raise ValueError(f'recommenders.{member.name}: "{name}" is a hybrid itself')
+            if name in names and name not in single:
+                raise ValueError(
+                    f'recommenders.{member.name}: "{name}" is a hybrid or an ablation variant; '
+                    "a member must be a recommender with a line of its own"
+                )
             require_known(f"member of recommenders.{member.name},", name, single)
     return members
 

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from recsys.settings import Count, Settings, require_known
 from recsys.text import english_stop_words
@@ -57,3 +57,4 @@ class Refresh(Settings):
 
 class Compute(Settings):
     scheduler: str | None = None
+    sql_memory_gb: Annotated[float, Field(ge=0.5, le=10**5)] = 2.0

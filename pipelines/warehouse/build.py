@@ -1,5 +1,6 @@
 """The private database: brings relations up to date, one transaction each."""
 
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -109,11 +110,13 @@ class Build:
 
 
 @contextmanager
-def private_database(folder: Path) -> Iterator[Database]:
+def private_database(folder: Path, memory_gb: float) -> Iterator[Database]:
     """Open the database that this version of the code built. Other versions' work is dropped."""
     path = folder / f"{code_fingerprint()}.duckdb"
     for file in folder.glob("*.duckdb*"):
-        if file.is_file() and not file.name.startswith(path.name):
+        if file.is_dir():  # what a killed run had spilled
+            shutil.rmtree(file)
+        elif not file.name.startswith(path.name):
             file.unlink()
     try:
         db = Database(path)
@@ -122,4 +125,5 @@ def private_database(folder: Path) -> Iterator[Database]:
             file.unlink(missing_ok=True)
         db = Database(path)
     with db:
+        db.run(f"set memory_limit = '{memory_gb}GB'")  # past it, DuckDB spills to disk
         yield db

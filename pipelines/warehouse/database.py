@@ -34,7 +34,7 @@ def explained_faults(folder: Path) -> Iterator[None]:
         if "No space left" in str(error) or "quota exceeded" in str(error):
             cause = f"the disk is full, under {folder} or the temporary folder"
         elif isinstance(error, MemoryError | duckdb.OutOfMemoryException):
-            cause = "memory ran out"
+            cause = "memory ran out; if the machine has more, raise compute.sql_memory_gb"
         elif isinstance(
             error, duckdb.IOException | duckdb.TransactionException | duckdb.FatalException
         ):

@@ -3,13 +3,14 @@
 import hashlib
 import json
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 
 import pipelines
 import recsys
 
 _PACKAGES = ("recsys-compare", "duckdb", "numba", "numpy", "polars", "scikit-learn", "scipy")
+_EXTRAS = ("irspack", "onnxruntime", "tokenizers")
 _SOURCE_TYPES = {".py", ".sql", ".toml", ".html", ".css"}
 
 
@@ -23,7 +24,9 @@ def file_hash(path: Path) -> str:
 
 
 def package_versions() -> dict[str, str]:
-    return {name: version(name) for name in _PACKAGES}
+    extras = {name: next(iter(distributions(name=name)), None) for name in _EXTRAS}
+    installed = {name: found.version for name, found in extras.items() if found}
+    return {name: version(name) for name in _PACKAGES} | installed
 
 
 @cache

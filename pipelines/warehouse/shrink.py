@@ -23,6 +23,6 @@ def refuse_shrunken(sizes: Mapping[str, int], before: Mapping[str, int]) -> None
         if rows != before.get(source) and rows <= before.get(source, 0) / 2:
             earlier = f", down from {before[source]:,}" if source in before else ""
             raise Problem(
-                f"{source} has {rows:,} rows{earlier}, so nothing was published. If that is right, "
-                "run with --accept-shrink, or in the UI set accept_shrink on the results asset"
+                f"{source} has {rows:,} rows{earlier}, so nothing was written. If that is right, "
+                "use `recsys run --accept-shrink`, or in the UI set accept_shrink on results"
             )

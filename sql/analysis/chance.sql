@@ -7,12 +7,22 @@ with sizes as (
         count(*) as items
     from item_bands
     group by all
+),
+
+per_list as (
+    select
+        fold,
+        user_code,
+        count(item_bands.item_code) as reachable
+    from held_out
+    left join item_bands using (fold, item_code)
+    group by all
 )
 
 select
-    avg(hidden / greatest(items, k)) as precision,
+    avg(reachable / greatest(items, k)) as precision,
     avg(k / (2 * greatest(items, k) - k)) as jaccard,
     least(1, avg((1 - 0.9 ** k) / 0.1 / items)) as rbo
-from test_users
+from per_list
 inner join sizes using (fold)
 cross join primary_metric

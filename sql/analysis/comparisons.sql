@@ -29,7 +29,10 @@ both_ways as (
     union all
     select
         * replace (
-            b as a, a as b, -difference as difference, -hit_rate_difference as hit_rate_difference
+            b as a,
+            a as b,
+            0 - difference as difference,
+            0 - hit_rate_difference as hit_rate_difference
         )
     from corrected
 )

@@ -2,6 +2,7 @@
 -- @table
 -- place: 1 for the best.
 -- hit_users: Users in 1,000 who get at least one hit.
+-- beats_chance: Whether its precision is three standard errors above that of random lists.
 -- behind_best: Whether it is significantly worse than the best; see comparisons.
 with means as (
     select
@@ -9,7 +10,8 @@ with means as (
         round(avg(value), 12) as value,
         stddev_samp(value) / sqrt(count(*)) * (select max(critical) from t_tests) as margin,
         1000 * avg(hit_rate) as hit_users,
-        avg(precision) as precision
+        avg(precision) as precision,
+        stddev_samp(precision) / sqrt(count(*)) as precision_error
     from user_scores
     group by all
 ),
@@ -36,6 +38,8 @@ select
     value + margin as high,
     placed.hit_users,
     precision,
+    coalesce(precision - 3 * precision_error > (select c.precision from chance as c), false)
+        as beats_chance,
     coalesce(comparisons.significant, false) as behind_best
 from placed
 left join comparisons on placed.best = comparisons.a and placed.recommender = comparisons.b

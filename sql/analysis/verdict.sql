@@ -41,6 +41,8 @@ with worded as (
                 else ', which may be chance'
             end
         ) as doubts,
+        if(over_bestsellers.significant, '.', ', but does not clearly beat the bestsellers.')
+            as ending,
         test_users >= 30 as enough
     from verdict_figures
     cross join primary_metric
@@ -66,16 +68,17 @@ select
     case
         when not enough
             then format(
-                'This data cannot tell: it has {} test users, not the 30 it takes.', test_users
+                'This data cannot tell: a verdict takes 30 test users, and it has {}.', test_users
             )
         when leader is null then 'This study cannot tell: it compares no recommender but baselines.'
-        when outcome = 'bestsellers' then 'Nothing here beats recommending the bestsellers.'
+        when outcome = 'bestsellers' then 'No single recommender beats the bestsellers.'
+        when not beats_chance then 'This data cannot tell its best recommender from chance.'
         when outcome = 'cannot tell'
             then format(
                 'This data cannot tell {} from {}.', leader, coalesce(rival, 'the bestsellers')
             )
-        when leader_family != rival_family then champion || ' wins on this data.'
-        else leader || ' wins on this data, with no other family to compare.'
+        when leader_family != rival_family then champion || ' wins on this data' || ending
+        else leader || ' wins on this data, with no other family to compare' || ending
     end as answer,
     list_filter([
         format(

@@ -14,10 +14,11 @@ with joined as (
         over_bestsellers,
         over_member,
         content.precision / chance.precision as content_over_chance,
-        -- Near chance in itself, and next to what the leader gains.
-        content_over_chance < 3
-        and content.precision - chance.precision < (own.precision - chance.precision) / 10
-            as content_is_idle
+        own.beats_chance,
+        content_over_chance < 3 and (
+            not content.beats_chance
+            or content.precision - chance.precision < (own.precision - chance.precision) / 10
+        ) as content_is_idle
     from leaders
     cross join chance
     left join leaderboard as own on leader = own.recommender
@@ -34,6 +35,7 @@ select
     case
         when test_users < 30 or leader is null then 'cannot tell'
         when over_bestsellers.significant and over_bestsellers.difference < 0 then 'bestsellers'
+        when not beats_chance then 'cannot tell'
         when rival is null and over_bestsellers.significant then leader_family
         when over_rival.significant then leader_family
         else 'cannot tell'

@@ -13,9 +13,11 @@ in_both as (
         other.recommender as b,
         one.fold,
         one.user_code,
-        list(greatest(one.rank, other.rank)) as shared_from
+        cutoffs.k,
+        count(*) as items
     from chosen as one
     inner join chosen as other using (fold, user_code, item_code)
+    inner join cutoffs on greatest(one.rank, other.rank) <= cutoffs.k
     where one.recommender < other.recommender
     group by all
 ),
@@ -39,9 +41,8 @@ select
     cutoffs.k,
     pairs.fold,
     pairs.user_code,
-    coalesce(len(list_filter(in_both.shared_from, lambda rank: rank <= cutoffs.k)), 0)::integer
-        as shared,
+    coalesce(in_both.items, 0)::integer as shared,
     least(pairs.length_a, cutoffs.k) + least(pairs.length_b, cutoffs.k) - shared as either
 from pairs
-left join in_both using (a, b, fold, user_code)
 cross join cutoffs
+left join in_both using (a, b, fold, user_code, k)

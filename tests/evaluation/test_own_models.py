@@ -75,6 +75,7 @@ def test_nothing_carries_over_from_fold_to_fold(project):
         (FLAT.replace("np.full(", "print("), "scores have shape ()"),
         (FLAT.replace("Model", "Other"), "has no class Model"),
         ("def broken(:", "SyntaxError"),
+        (FLAT.replace("0.5", "'high'"), "not an array of numbers"),
         ("raise SystemExit(0)", "SystemExit"),
     ],
 )

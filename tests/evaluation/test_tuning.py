@@ -67,8 +67,8 @@ def test_pasted_settings_give_the_tuned_lists(project):
     lists = project.rows(f"{LISTS} order by all")
     tried = [json.loads(settings) for (settings,) in project.rows("select settings from trials")]
     assert {name for settings in tried for name in settings} == {"neighbours"}
-    (line,) = (line for line in output.splitlines() if line.startswith("sup = "))
-    project.configure(recommenders=tomllib.loads(line)).run()
+    pasted = tomllib.loads(output[output.index("[recommenders]") :].split("\n\n")[0])
+    project.configure(recommenders=None).configure(**pasted).run()
     assert project.rows(TRIALS) == []
     assert project.rows(f"{LISTS} order by all") == lists
 
@@ -84,7 +84,7 @@ def test_with_too_few_users_defaults_stay_and_the_run_says_so(project):
     with_default_lineup(project, random_pairs(users=12))
     output = project.cli("run").stdout
     assert "too few to tune on" in output
-    assert "cannot tell: it has 12 test users" in output
+    assert "takes 30 test users, and it has 12" in output
     assert project.rows(TRIALS) == []
 
 
@@ -111,3 +111,12 @@ def test_fusion_with_one_weight_is_that_member(project):
     query += "where recommender != 'cf' group by recommender"
     one, other = project.built("recommendations", query)
     assert one == other
+
+
+def test_fixing_a_setting_at_its_default_is_a_change(project):
+    project.configure(recommenders={"cf": {"algorithm": "user-knn", "tune": True}}).run()
+    project.configure(
+        recommenders={"cf": {"algorithm": "user-knn", "tune": True, "neighbours": 75}}
+    )
+    project.run()
+    assert project.rows(TRIALS) == []

@@ -9,6 +9,7 @@ from scipy import stats
 from pipelines.sources.bookshop.shop import Shop
 from pipelines.warehouse.database import Database
 from tests.evaluation.views import Views, filler
+from tests.helpers import random_items, random_pairs
 
 FAMILIES = {"cf": "collaborative", "knn": "collaborative", "sup": "content", "top": "baseline"}
 SCORES = "recommender user_code value:double precision:double hit_rate:double"
@@ -62,8 +63,8 @@ def test_tests_and_intervals_are_scipys_with_holms_correction():
     [
         (noisy(0, cf=1, sup=0.3, top=0.3), "collaborative", "Collaborative filtering wins"),
         (noisy(0, cf=0.3, sup=1, top=0.3), "content", "Content-based recommendation wins"),
-        (noisy(0, cf=0.3, sup=0.1, top=1), "bestsellers", "Nothing here beats"),
-        (noisy(0, 29, cf=1, sup=0.01, top=0.01), "cannot tell", "it has 29 test users"),
+        (noisy(0, cf=0.3, sup=0.1, top=1), "bestsellers", "No single recommender beats"),
+        (noisy(0, 29, cf=1, sup=0.01, top=0.01), "cannot tell", "and it has 29"),
         (noisy(0, cf=1, top=0.3) | {"knn": noisy(0, cf=1)["cf"]}, "cannot tell", "cf from knn"),
     ],
 )
@@ -106,12 +107,13 @@ def test_shuffled_descriptions_add_nothing(project):
     books = shop.catalogue()
     project.write_pairs(shop.sales(600, 18_000).rows())
     project.write_items(books.with_columns(books["item_id"].shuffle(0)).to_dicts())
-    hybrid = {"algorithm": "hybrid", "of": ["cf", "sup"]}
-    project.configure(protocol=None, items={"attributes": ["blurb"]}, recommenders={"both": hybrid})
-    query = "select outcome, content_adds_nothing, hybrid_gain, lead from verdict"
-    ((outcome, idle, gain, lead),) = project.built("verdict", query)
-    assert (outcome, idle) == ("collaborative", True)
-    assert abs(gain) < lead / 20
+    members = {"both": ["cf", "sup"], "one": ["cf"]}
+    hybrids = {name: {"algorithm": "hybrid", "of": of} for name, of in members.items()}
+    project.configure(protocol=None, items={"attributes": ["blurb"]}, recommenders=hybrids)
+    query = "select outcome, content_adds_nothing from verdict"
+    assert project.built("verdict", query) == [("collaborative", True)]
+    values = dict(project.built("leaderboard", "select recommender, value from leaderboard"))
+    assert values["both"] == pytest.approx(values["one"], rel=0.03)
 
 
 def test_the_demos_analyses_agree_with_its_lists(demo):
@@ -139,3 +141,11 @@ def test_the_demos_analyses_agree_with_its_lists(demo):
         assert min(point["test_users"] for point in curve) >= 500
         assert curve[0]["low"] > 0 > curve[-1]["difference"]
         assert curve[-1]["users_per_item"] < db.value("from crossing") < curve[0]["users_per_item"]
+
+
+def test_random_text_does_not_win_on_cold_items(project):
+    project.write_pairs(random_pairs(users=200, items=300, density=0.1))
+    project.write_items(random_items(items=300))
+    project.configure(protocol=None).configure(protocol={"split": "cold-items", "cutoffs": [5]})
+    query = "select outcome, content_adds_nothing, lead > 0 from verdict"
+    assert project.built("verdict", query) == [("cannot tell", True, True)]

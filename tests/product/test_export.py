@@ -5,7 +5,7 @@ from io import StringIO
 import polars as pl
 import pytest
 
-from tests.helpers import random_pairs
+from tests.helpers import random_items, random_pairs
 
 
 def rows(result):
@@ -44,6 +44,7 @@ def test_going_live_serves_every_user_and_marks_fallbacks(project, recommender):
         (["lists", "--recommender", "sop"], 'did you mean "sup"'),
         (["tables"], "name a folder"),
         (["live"], "--recommender"),
+        (["accuracy", "-o", "a.xlsx"], "cannot write .xlsx"),
         (["lists", "-o", "pairs.csv"], "one of the study's own files"),
     ],
 )
@@ -52,3 +53,22 @@ def test_a_mistake_is_named_and_nothing_is_lost(project, monkeypatch, arguments,
     monkeypatch.chdir(project.folder)
     assert message in project.cli("export", *arguments).stderr
     assert project.run() == set()
+
+
+def test_going_live_leaves_out_unreleased_items_and_refuses_a_truncated_input(project):
+    project.write_items(
+        [it | {"out": f"{2000 + n % 2 * 900}-01-01"} for n, it in enumerate(random_items())]
+    )
+    project.configure(items={"released": "out"}).run()
+    live = rows(project.cli("export", "live", "--recommender", "sup"))
+    assert {int(row["item_id"][1:]) % 2 for row in live} == {0}
+    project.write_pairs(random_pairs()[:60])
+    assert "down from" in project.cli("export", "live", "--recommender", "sup").stderr
+
+
+def test_folds_of_another_split_are_not_left_among_the_new(project):
+    project.cli("export", "splits", "-o", project.folder / "out")
+    refused = project.configure(protocol={"folds": 2}).cli(
+        "export", "splits", "-o", project.folder / "out"
+    )
+    assert "fold-2 is from another split" in refused.stderr

@@ -65,7 +65,7 @@ def test_tables_and_figures_export_as_text(hostile, tmp_path):
     for what in ("tables", "figures"):
         assert hostile.cli("export", what, "-o", tmp_path).exit_code == 0
     with (tmp_path / "ablation.csv").open() as file:
-        assert [row[0] for row in csv.reader(file)] == ["Attribute", "title", f"'{HOSTILE}"]
+        assert [row[0] for row in csv.reader(file)] == ["Attribute used", "title", f"'{HOSTILE}"]
     leaderboard = (tmp_path / "leaderboard.tex").read_text()
     assert r"\textbf{" in leaderboard
     assert "Given-2 split with 3 folds" in leaderboard

@@ -17,7 +17,7 @@ from recsys.matrices import Floats, Ints
 _SERIES_LENGTH = 10
 _SALES_PER_SERIES = 12  # a customer follows one more series for each of so many purchases
 _REASONS = {"series": 0.3, "club": 0.45, "fame": 0.25}
-_DRAWS = 4  # a customer buys a book once, so repeats are drawn again a few times
+_DRAWS = 12  # a customer buys a book once, so repeats are drawn again
 
 
 class Shop:
