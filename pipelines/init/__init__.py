@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pipelines.init.draft import Section, render
 from pipelines.init.interactions import draft_interactions
@@ -11,13 +10,14 @@ from pipelines.init.protocol import draft_protocol, load_pairs
 from pipelines.init.sample import Sample, Upload
 from pipelines.init.text import draft_text
 from pipelines.sources.files import InteractionsFile
+from pipelines.sources.scratch import scratch_folder
 from pipelines.study.lineup import default_lineup
 from pipelines.warehouse.database import Database
 
 
 def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str:
     """Return the text of a study file. Every row has been read as a run will read it."""
-    with TemporaryDirectory(prefix="recsys-") as folder, Database(Path(folder, "db")) as db:
+    with scratch_folder() as folder, Database(Path(folder, "db")) as db:
         events = Sample.of(db, interactions)
         catalogue = Sample.of(db, items) if items else None
         sections = [draft_interactions(events, catalogue)]

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from pydantic import Field, NonNegativeInt
 
 from pipelines.sources.base import InteractionSource, LocalPath
 from pipelines.sources.compressed import lines_of
+from pipelines.sources.scratch import scratch_folder
 from pipelines.sources.tables.delimited import read_csv
 from pipelines.warehouse.database import Database, DatabaseError, complaint
 from recsys.errors import Problem
@@ -42,7 +42,7 @@ class CiteULikeDump(InteractionSource):
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with TemporaryDirectory(prefix="recsys-") as folder:
+        with scratch_folder() as folder:
             copy = Path(folder, "posts.csv")
             with copy.open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file, lineterminator="\n").writerows(self._posts())

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
 
+from pipelines.sources.scratch import scratch_folder
 from pipelines.sources.tables import open_table
 from pipelines.sources.tables.delimited import read_csv
 from pipelines.sources.tables.text import utf8_copy
@@ -106,7 +106,7 @@ class Release:
         if self.path.is_dir() or self.path.suffix.lower() == ".csv":
             yield Path(self.files[name])
             return
-        with TemporaryDirectory(prefix="recsys-") as folder:
+        with scratch_folder() as folder:
             with self._zip() as archive:
                 if archive.getinfo(self.files[name]).file_size > UNPACKED_LIMIT:
                     raise Problem(f"{self.path}: {name} is over {UNPACKED_LIMIT // 10**9} GB")

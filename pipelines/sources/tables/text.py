@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from io import TextIOWrapper
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from pipelines.sources.scratch import scratch_folder
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.layout import NeedsSetting
 from pipelines.warehouse.database import DatabaseError, complaint
@@ -27,7 +27,7 @@ _CHUNK = 2**20
 @contextmanager
 def scratch_file(path: Path) -> Iterator[Path]:
     """Yield a place for a copy of a file. DuckDB's errors about the copy name the original."""
-    with TemporaryDirectory(prefix="recsys-") as folder:
+    with scratch_folder() as folder:
         copy = Path(folder, "input")
         try:
             yield copy

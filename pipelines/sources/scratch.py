@@ -1,0 +1,32 @@
+"""Temporary folders for copies of inputs. Those of a killed process go when the next needs one."""
+
+import atexit
+import shutil
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+_PREFIX = "recsys-scratch-"
+
+
+def scratch_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(dir=_own_folder())
+
+
+@cache
+def _own_folder() -> Path:
+    """A process locks its folder, and the system frees the lock however the process ends."""
+    from filelock import FileLock  # slow to import
+
+    for mark in Path(gettempdir()).glob(f"{_PREFIX}*/claimed"):
+        with suppress(OSError):  # which includes a lock that is held
+            with FileLock(mark.with_name("lock"), blocking=False):
+                pass
+            shutil.rmtree(mark.parent)
+    until_exit = ExitStack()
+    atexit.register(until_exit.close)
+    folder = Path(until_exit.enter_context(TemporaryDirectory(prefix=_PREFIX)))
+    until_exit.enter_context(FileLock(folder / "lock"))
+    (folder / "claimed").touch()  # only now, or another process could win the lock
+    return folder
