@@ -1,4 +1,5 @@
 import bz2
+import lzma
 from datetime import datetime
 
 import pytest
@@ -84,8 +85,9 @@ def test_the_sample_follows_the_seed_and_not_the_order_of_rows(dump):
         ("posts", "7|ann|2013-45-20|moss\n", "2013-45-20"),
         ("posts", "7|ann|2012-05-20|moss\n", "no posts from 2013"),
         ("posts.bz2", bz2.compress(b"7|ann|2013-05-20|moss\n")[:-5], "cut short"),
+        ("posts.xz", lzma.compress(b"7|ann|2013-05-20|moss\n")[:-5], "cut short"),
     ],
-    ids=["commas", "bad time", "other year", "short"],
+    ids=["commas", "bad time", "other year", "short", "short xz"],
 )
 def test_a_bad_dump_is_named(dump, name, content, message):
     write(dump.folder, {name: content})

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from pipelines.sources.compressed import UNPACKERS
 from pipelines.sources.tables.delimited import delimited_table
 from pipelines.sources.tables.json_records import json_table
 from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.table import Table
-from pipelines.sources.tables.text import UNPACKERS, scratch_file
+from pipelines.sources.tables.text import scratch_file
 from pipelines.sources.tables.typed import database_table, parquet_table
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem

@@ -1,26 +1,17 @@
 """Bytes to text, once, for every text format."""
 
-import bz2
-import gzip
-import lzma
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
-from typing import IO, Any
 
+from pipelines.sources.compressed import unpacking
 from pipelines.sources.scratch import scratch_folder
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.layout import NeedsSetting
 from pipelines.warehouse.database import DatabaseError, complaint
 from recsys.errors import Problem
 
-UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
 _CHUNK = 2**20
 
 
@@ -61,18 +52,14 @@ def utf8_copy(path: Path, encoding: str, tidy: Callable[[str], str] = str) -> It
 
 def _chunks(path: Path, encoding: str) -> Iterator[str]:
     """A byte that is not text becomes a surrogate, so that writing it tells its place."""
-    unpack = UNPACKERS.get(path.suffix.lower(), nullcontext)
-    with path.open("rb") as file, unpack(file) as plain:
+    with unpacking(path) as (plain, position):
         text = TextIOWrapper(plain, encoding, "surrogateescape")
-        try:
-            unpacked = 0
-            while chunk := text.read(_CHUNK) + text.readline(limits.ROW_BYTES):
-                unpacked += len(chunk)
-                if unpacked > max(limits.UNPACKED_FREELY, limits.PACKING * file.tell()):
-                    raise Problem(
-                        f"{path} unpacks to over {limits.PACKING} times its size, which is the "
-                        "limit. If that is right, unpack it first"
-                    )
-                yield chunk
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            raise Problem(f"{path} is damaged or cut short: {error}") from error
+        unpacked = 0
+        while chunk := text.read(_CHUNK) + text.readline(limits.ROW_BYTES):
+            unpacked += len(chunk)
+            if unpacked > max(limits.UNPACKED_FREELY, limits.PACKING * position()):
+                raise Problem(
+                    f"{path} unpacks to over {limits.PACKING} times its size, which is the "
+                    "limit. If that is right, unpack it first"
+                )
+            yield chunk
