@@ -31,6 +31,8 @@ def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
     items = names.ITEM.candidates(name for name in sample.singles if name != user)
     listed = set(map(loosely, catalogue.singles if catalogue else ()))
     item = _choose(sample, "item", [name for name in items if loosely(name) in listed] or items)
+    for name in (user, item):
+        sample.require_header(name, f"select {sample.rows.text(name)} from {sample.rows.sql}")
     section.keys |= {"user": user, "item": item}
     with sample.upload.asking():
         if rating := _optional(sample, "rating", names.RATING, NUMBER):

@@ -19,6 +19,7 @@ def draft_items(sample: Sample, item_column: str) -> Section:
     given = sample.upload.given
     section = Section("items", {"path": sample.upload.path})
     item = sample.own_name(given["id"]) if "id" in given else _id(sample, item_column)
+    sample.require_header(item, "select item_id from pairs")
     section.set("id", item)
     if "attributes" not in given:
         _require_one_row_an_item(sample, item)

@@ -130,6 +130,15 @@ class Sample:
         rest = f"where it is not null group by it order by count(*) desc, it limit {count}"
         return [row[0] for row in self.select(f"left({self.words(name)}, 60) as it", rest)]
 
+    def require_header(self, name: str, ids: str) -> None:
+        """Refuse an id column whose name is among `ids`, a SELECT: it is the first row's value."""
+        is_numbered = list(self.filled) == list(map(str, range(len(self.filled))))  # by pandas
+        if not is_numbered and self.rows.db.value(f"select ? in ({ids})", name):
+            raise Problem(
+                f'{self.upload.path} starts with the id "{name}" where a column\'s name should be. '
+                f"{self.upload.header_advice}"
+            )
+
     def question(self, key: str, meaning: str, candidates: list[str]) -> Problem:
         start = f"{self.upload.path}: cannot tell which column is {meaning}"
         flag = self.upload.flag(key)

@@ -239,3 +239,11 @@ def test_real_exports_need_no_flags_and_most_users_are_tested(project, files, co
     assert set(study.attributes) == content
     share = "select count(distinct user_code) / (select count(*) from users) from held_out"
     assert project.built("held_out", share)[0][0] > 0.8
+
+
+def test_a_first_row_of_data_is_not_taken_for_a_header(init):
+    films = catalogue("", "{i}::The {name} (1999)::Drama|War").lstrip()
+    assert "--items-columns item_id,title" in init(PLAIN, items=films)
+    assert "--columns user_id" in init(table("", "u{u},i{i}"), "--user", "u0", "--item", "i0")
+    numbered = init(table("0,1", "{u},{i}"), "--user", "0", "--item", "1")
+    assert numbered["interactions"]["user"] == "0"
