@@ -32,7 +32,7 @@ def words(name: str) -> list[str]:
 
 def _tails(name: str) -> list[str]:
     """Return a name, then the name less each leading word: dim_user_id is also a user_id."""
-    parts = words(name)
+    parts = words(re.sub(r":(token|float)$", "", name))  # RecBole's headers give a type
     return ["".join(parts[start:]) for start in range(len(parts))]
 
 

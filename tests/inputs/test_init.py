@@ -247,3 +247,9 @@ def test_a_first_row_of_data_is_not_taken_for_a_header(init):
     assert "--columns user_id" in init(table("", "u{u},i{i}"), "--user", "u0", "--item", "i0")
     numbered = init(table("0,1", "{u},{i}"), "--user", "0", "--item", "1")
     assert numbered["interactions"]["user"] == "0"
+
+
+def test_a_header_may_give_types_as_recboles_do(init):
+    found = init(table("user_id:token\titem_id:token\trating:float", "{u}\t{i}\t{n}"))
+    assert found["interactions"]["item"] == "item_id:token"
+    assert found["interactions"]["min_rating"] == 4
