@@ -249,3 +249,11 @@ def test_a_stray_cell_in_a_sheets_far_corner_is_refused(tmp_path):
         sheet.write("XFD1048576", "x")
     with pytest.raises(Problem, match="reaches XFD1048576"):
         interactions(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    "text", ["# Nodes: 4\n#\n# From\tTo\n#1\ta\n#2\tb\n#3\tc\n", "% bip\n#1 a\n#2 b\n#3 c\n"]
+)
+def test_comments_above_a_file_with_no_header_are_not_rows(tmp_path, text):
+    found = interactions(written(tmp_path / "edges.txt", text), columns=["user_id", "item_id"])
+    assert found == [("#1", "a"), ("#2", "b"), ("#3", "c")]

@@ -1,14 +1,16 @@
 """Finds the header of a grid of cells, under any titles and empty rows."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from pipelines.sources.tables.table import loosely
 from pipelines.warehouse.database import literal
 
 HEAD_ROWS = 100
+_COMMENT = re.compile(r"[#%]( |$)")  # with the space, since an id may be #1001
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def find_header(
 ) -> Header | None:
     """Return the row with the most wanted names; among equals, the first that spans the table.
 
-    With `given` names, the table has no header.
+    With `given` names, the table has no header, but may open with comments.
     """
     widths = Counter(len(row) for row in head if any(row))
     if not widths:
@@ -45,7 +47,8 @@ def find_header(
     usual = widths.most_common(1)[0][0]
     if given:
         names = [name for name, _ in zip_longest(given, range(usual), fillvalue="")]
-        return Header(names, 0, (usual >= len(given), widths[usual]))
+        comments = takewhile(lambda row: row and _COMMENT.match(row[0]), head)
+        return Header(names, len(list(comments)), (usual >= len(given), widths[usual]))
     sought = set(map(loosely, wanted))
 
     def as_header(index: int) -> Header:
