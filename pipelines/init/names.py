@@ -110,7 +110,7 @@ NOT_THE_EVENTS = Words(
 """A time or a rating of something other than the interaction."""
 BEHAVIOUR = Words(
     "review reviewer comment also similar related bought recommended recommendation shelve "
-    "rating rank sale popularity user customer"
+    "rating rank sale popularity user customer buyer follower liked watched viewed purchased"
 )
 """A record of what users did, which would carry test pairs to a model as content."""
 TAGS = Words("tag")

@@ -253,3 +253,8 @@ def test_a_header_may_give_types_as_recboles_do(init):
     found = init(table("user_id:token\titem_id:token\trating:float", "{u}\t{i}\t{n}"))
     assert found["interactions"]["item"] == "item_id:token"
     assert found["interactions"]["min_rating"] == 4
+
+
+def test_a_catalogues_list_of_who_chose_an_item_is_not_content(init):
+    items = catalogue("id,title,liked_by,buyers", "{i},The {name},ann {name},bob {name}")
+    assert init(PLAIN, items=items)["items"]["attributes"] == ["title"]
