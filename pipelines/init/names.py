@@ -32,7 +32,7 @@ def words(name: str) -> list[str]:
 
 def _tails(name: str) -> list[str]:
     """Return a name, then the name less each leading word: dim_user_id is also a user_id."""
-    parts = words(name)
+    parts = words(re.sub(r":(token|float)$", "", name))  # RecBole's headers give a type
     return ["".join(parts[start:]) for start in range(len(parts))]
 
 
@@ -110,7 +110,7 @@ NOT_THE_EVENTS = Words(
 """A time or a rating of something other than the interaction."""
 BEHAVIOUR = Words(
     "review reviewer comment also similar related bought recommended recommendation shelve "
-    "rating rank sale popularity user customer"
+    "rating rank sale popularity user customer buyer follower liked watched viewed purchased"
 )
 """A record of what users did, which would carry test pairs to a model as content."""
 TAGS = Words("tag")
