@@ -9,8 +9,8 @@ from pipelines.init.items import draft_items
 from pipelines.init.protocol import draft_protocol, load_pairs
 from pipelines.init.sample import Sample, Upload
 from pipelines.init.text import draft_text
+from pipelines.scratch import scratch_folder
 from pipelines.sources.files import InteractionsFile
-from pipelines.sources.scratch import scratch_folder
 from pipelines.study.lineup import default_lineup
 from pipelines.warehouse.database import Database
 

@@ -112,7 +112,7 @@ class ItemsFile(File, ItemSource):
 
 
 class ItemsInInteractions(ItemSource):
-    """One row per item, with the value that most of its users' rows give for each attribute."""
+    """One row per item, with the value that its users' rows agree on for each attribute."""
 
     file: InteractionsFile
 
@@ -121,13 +121,15 @@ class ItemsInInteractions(ItemSource):
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with self.file.filtered(db, *self.attributes) as (rows, selected):
+        with self.file.filtered(db, *self.attributes, self.file.time) as (rows, selected):
             kept = f"(from {rows.sql} where {selected})"
             user, item = rows.text(self.file.user), rows.text(self.file.item)
+            used = f"{selected} and {user} is not null and {item} is not null"
+            time = rows.read(self.file.time, TIME, used) if self.file.time else "null::timestamp"
             values, joins = [], []
             for index, name in enumerate(self.attributes):
                 value = rows.value(name) if rows.is_list(name) else rows.text(name)
-                votes = item_text.votes(kept, user, item, value)
+                votes = item_text.votes(kept, user, item, value, time)
                 self._require_about_items(name, item_text.agreement(db, votes))
                 values.append(f"a{index}.value as {identifier(name)}")
                 joins.append(
@@ -137,7 +139,12 @@ class ItemsInInteractions(ItemSource):
             yield f"select item_id, {', '.join(values)} from ({items}) {' '.join(joins)}"
 
     def _require_about_items(self, name: str, agreement: float | None) -> None:
-        if agreement is not None and agreement < _LEAST_AGREEMENT:
+        if agreement is None:
+            raise Problem(
+                f"{self.file.path}: too few items have several users to tell whether column "
+                f'"{name}" describes the item or the interaction. If the item, use an [items] file'
+            )
+        if agreement < _LEAST_AGREEMENT:
             raise Problem(
                 f'{self.file.path}: column "{name}" differs between the users of one item, so it '
                 "describes the interaction. As content it would carry test pairs to the models; "

@@ -3,11 +3,11 @@
 import re
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from duckdb import DuckDBPyRelation
 
+from pipelines.scratch import scratch_folder
 from pipelines.warehouse.database import identifier, literal
 
 _FORMULA = r"^(\s*[=+@-]|[\t\r])"
@@ -33,7 +33,7 @@ def write_csv(rows: DuckDBPyRelation, path: Path, *, verbatim: bool) -> None:
 
 
 def stream_csv(rows: DuckDBPyRelation, file: BinaryIO, *, verbatim: bool) -> None:
-    with TemporaryDirectory(prefix="recsys-") as folder:
+    with scratch_folder() as folder:
         write_csv(rows, Path(folder, "rows.csv"), verbatim=verbatim)
         with Path(folder, "rows.csv").open("rb") as written:
             shutil.copyfileobj(written, file)

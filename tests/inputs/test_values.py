@@ -157,9 +157,10 @@ def test_release_dates(tmp_path):
 def test_an_item_takes_the_text_that_most_of_its_users_have(tmp_path, order):
     rows = ["u,a,Mug,1", "v,a,Mug,1", *["w,a,Found in the wrong box,1"] * 3, "u,b,,1"]
     rows += ["u,c,Cup,1", "v,c,Pot,1", "x,b,Damaged,-1", "x,d,Lost,-1"]
+    rows += [f"u{n},{item},{item},1" for n in range(9) for item in "yz"]
     path = written(tmp_path / "a.csv", "\n".join(["user_id,item_id,Text,n", *rows[::order]]))
     source = InteractionsFile(path=path, attributes=["Text"], where="n > 0").own_items()
-    assert sorted(rows_of(source)) == [("a", "Mug"), ("b", None), ("c", "Pot")]
+    assert sorted(rows_of(source))[:-2] == [("a", "Mug"), ("b", None), ("c", "Cup")]
 
 
 def test_text_that_users_wrote_is_not_content(tmp_path):
@@ -168,3 +169,18 @@ def test_text_that_users_wrote_is_not_content(tmp_path):
     assert InteractionsFile(path=path).own_items() is None
     with pytest.raises(Problem, match='"review" differs between the users of one item'):
         rows_of(InteractionsFile(path=path, attributes=["review"]).own_items())
+
+
+def test_text_that_cannot_be_told_from_a_users_own_is_not_content(tmp_path):
+    rows = (f"u{n % 9},i{n},by user{n % 9}\n" for n in range(90))
+    path = written(tmp_path / "a.csv", "user_id,item_id,note\n" + "".join(rows))
+    with pytest.raises(Problem, match="too few items have several users"):
+        rows_of(InteractionsFile(path=path, attributes=["note"]).own_items())
+
+
+def test_later_rows_do_not_change_an_items_text(tmp_path):
+    rows = ["u,a,Mug,2026-01-01", *(f"v{n},a,Hit mug,2026-03-01" for n in range(9))]
+    rows += [f"v{n},b,Pot,2026-03-01" for n in range(9)]
+    path = written(tmp_path / "a.csv", "\n".join(["user_id,item_id,Text,day", *rows]))
+    source = InteractionsFile(path=path, attributes=["Text"], time="day").own_items()
+    assert sorted(rows_of(source)) == [("a", "Mug"), ("b", "Pot")]

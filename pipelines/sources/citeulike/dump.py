@@ -10,9 +10,9 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeInt
 
+from pipelines.scratch import scratch_folder
 from pipelines.sources.base import InteractionSource, LocalPath
 from pipelines.sources.compressed import lines_of
-from pipelines.sources.scratch import scratch_folder
 from pipelines.sources.tables.delimited import read_csv
 from pipelines.warehouse.database import Database, DatabaseError, complaint
 from recsys.errors import Problem

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from pipelines.sources.scratch import scratch_folder
+from pipelines.scratch import scratch_folder
 from pipelines.sources.tables import open_table
 from pipelines.sources.tables.delimited import read_csv
 from pipelines.sources.tables.text import utf8_copy

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
 
+from pipelines.scratch import scratch_folder
 from pipelines.sources.compressed import unpacking
-from pipelines.sources.scratch import scratch_folder
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.layout import NeedsSetting
 from pipelines.warehouse.database import DatabaseError, complaint
