@@ -59,8 +59,15 @@ def _broken(name: str, path: Path, problem: str) -> dg.Definitions:
 
 
 class _Log(Watcher):
+    _last_said = 0.0
+
     def say(self, message: str) -> None:
         dg.get_dagster_logger().warning(message)
+
+    def advance(self, task: str, done: int, total: int | None) -> None:
+        if time.monotonic() - self._last_said > 30:
+            self._last_said = time.monotonic()
+            dg.get_dagster_logger().info(f"{task}: {done:,}" + (f" of {total:,}" if total else ""))
 
 
 def _run(name: str, path: Path) -> dict[str, dg.ResourceDefinition]:

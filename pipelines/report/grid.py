@@ -88,8 +88,8 @@ def _spread(header: list[str], rows: list[Any]) -> tuple[list[str], list[Any]]:
 def _cells(values: Sequence[Any], has_best: bool, marks: Sequence[bool] | None) -> list[Cell]:
     texts = column_texts(values)
     ranked = sorted((it, text) for it, text in zip(values, texts, strict=True) if has_best and it)
-    # Values that print alike are equally best, and a column of equals has no best.
-    top = ranked[-1][1] if ranked and len(set(texts)) > 1 else None
+    # Values that print alike are equally best, and a best that most share is not worth showing.
+    top = ranked[-1][1] if ranked and texts.count(ranked[-1][1]) <= len(texts) / 2 else None
     return [
         Cell(value, text, text == top, bool(marks and marks[index]))
         for index, (value, text) in enumerate(zip(values, texts, strict=True))

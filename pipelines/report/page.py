@@ -77,7 +77,7 @@ def _flattened(settings: Any, name: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(settings, dict):
         for key, value in settings.items():
             yield from _flattened(value, f"{name}.{key}".lstrip("."))
-    elif isinstance(settings, list) and any(isinstance(it, dict) for it in settings):
+    elif isinstance(settings, list) and all(isinstance(it, dict) for it in settings):
         yield from _flattened(dict(enumerate(settings, start=1)), name)
     elif isinstance(settings, list):
         yield name, ", ".join(map(str, settings))

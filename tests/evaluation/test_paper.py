@@ -33,3 +33,39 @@ def test_movielens(tmp_path):
 def test_citeulike(tmp_path):
     with results("citeulike-a", tmp_path) as db:
         assert map_at_10(db, "cf", "sup", "upa") == pytest.approx([0.072, 0.042, 0.044], rel=0.07)
+
+
+def published_split(project, name, recommenders, items=None):
+    folder = SHARED / "data" / "splits" / name
+    return project.configure(protocol=None, items=None, recommenders=None).configure(
+        interactions={"path": str(folder / "train.csv")},
+        items=items,
+        protocol={"split": "files", "test": str(folder / "test.csv")},
+        recommenders={settings["algorithm"]: settings for settings in recommenders},
+    )
+
+
+def test_the_split_of_anelli_and_others(project):
+    settings = [
+        {"algorithm": "ease", "l2": 238.56},
+        {"algorithm": "item-knn", "neighbours": 95},
+        {"algorithm": "popular"},
+        {"algorithm": "rp3beta", "neighbours": 158, "alpha": 1.435, "beta": 0.3266},
+    ]
+    query = "select ndcg from accuracy where k = 10 order by recommender"
+    found = published_split(project, "anelli-ml1m", settings).built("accuracy", query)
+    assert [ndcg for (ndcg,) in found] == pytest.approx([0.336, 0.292, 0.1622, 0.315], rel=0.02)
+
+
+def test_content_wins_on_the_cvae_split(project):
+    items = {
+        "path": str(SHARED / "data/citeulike-plain/a-items.jsonl"),
+        "attributes": ["title", "tags"],
+    }
+    settings = [{"algorithm": name} for name in ("popular", "sup", "upa", "user-knn")]
+    published_split(project, "cvae-citeulike-a", settings, items)
+    found = project.built(
+        "accuracy", "select recall from accuracy where k = 50 order by recommender"
+    )
+    assert [recall for (recall,) in found[:3]] == pytest.approx([0.004, 0.206, 0.2134], rel=0.03)
+    assert project.built("verdict", "select outcome from verdict") == [("content",)]

@@ -15,7 +15,15 @@ def table(result):
 
 def test_the_demo_prints_progress_and_a_headline(demo):
     home, result = demo
-    for part in ("Generated data", "MAP", "CCOV", "Jaccard", str(home / "demo" / "report.html")):
+    for part in (
+        "Generated data",
+        "rows read",
+        "wins",
+        "MAP",
+        "CCOV",
+        "Jaccard",
+        str(home / "demo" / "report.html"),
+    ):
         assert part in result.stdout
     assert "lists_cf" in result.stderr
     assert "STEP_" not in result.output

@@ -11,7 +11,9 @@ from tests.helpers import ROOT, random_items, random_pairs
 
 
 def recommenders(steps):
-    return {name.removeprefix("lists_") for name in steps if name.startswith("lists_")}
+    return {name.removeprefix("lists_") for name in steps if name.startswith("lists_")} - {
+        "bestsellers"
+    }
 
 
 def publications(project):
@@ -52,7 +54,7 @@ def test_a_removed_recommender_leaves_no_rows_and_can_return(project):
     project.run()
     before = project.rows("from recommendations order by all")
     assert recommenders(project.configure(recommenders={"sup": None}).run()) == set()
-    for relation in ("recommendations", "accuracy", "coverage", "hits"):
+    for relation in ("recommendations", "accuracy", "coverage", "recommenders"):
         assert project.rows(f"select distinct recommender from {relation}") == [("cf",)]
     project.configure(recommenders={"sup": {"algorithm": "sup"}}).run()
     assert project.rows("from recommendations order by all") == before
