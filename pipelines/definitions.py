@@ -1,6 +1,7 @@
 """What workspace.yaml loads: the presets, and the study files named in RECSYS_STUDIES."""
 
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
