@@ -4,6 +4,7 @@
 
 It prints one JSON line a timing: the median wall time, that in yardsticks, and the peak memory.
 The yardstick is the fastest peers' seconds for tfidf, user-knn, sup and upa on MovieLens-1M.
+The parts interfaces, exports and lineup, and all of the 25m set, are timed once.
 Sets other than the demo, MovieLens and CiteULike are generated. Needs the `bench` extra.
 """
 
@@ -43,8 +44,8 @@ class Bench:
     def __init__(self, options, folder):
         self.options, self.folder, self.home = options, folder, folder / "home"
         self.films = kernels.movielens_files(kernels.HARNESS, folder)
-        fastest = [self.race(task, self.films, options.rounds)[1] for task in YARDSTICK_TASKS]
-        self.yardstick = sum(peer["wall_s"] for peer in fastest)
+        self.raced = {task: self.race(task, self.films, options.rounds) for task in YARDSTICK_TASKS}
+        self.yardstick = sum(peer["wall_s"] for _, peer in self.raced.values())
         print(json.dumps({"what": "yardstick", "wall_s": round(self.yardstick, 3)}), flush=True)
 
     def race(self, task, data, rounds):
@@ -54,9 +55,9 @@ class Bench:
         options.data = data
         return kernels.measure(task, options)
 
-    def time(self, name, what, command, before=None, **env):
+    def time(self, name, what, command, before=None, once=False, **env):
         walls, peaks = [], []
-        for _ in range(1 if name == "25m" else self.options.rounds):
+        for _ in range(1 if once or name == "25m" else self.options.rounds):
             if before:
                 before()
             start = time.perf_counter()
@@ -84,6 +85,7 @@ class Bench:
 
     def measure(self, name):
         study, parts, timed = self.study(name), self.options.parts, partial(self.time, name)
+        once = partial(timed, once=True)
         own = self.home / locate(study).name
         empty = partial(shutil.rmtree, own, ignore_errors=True)
         run = [*RECSYS, "run", study]
@@ -98,13 +100,13 @@ class Bench:
             )
         if "interfaces" in parts:
             call = "import sys, pipelines.api as api; api.run_study(sys.argv[1])"
-            timed("Python call", [sys.executable, "-c", call, study], empty)
+            once("Python call", [sys.executable, "-c", call, study], empty)
             job = f"refresh_{own.name.replace('-', '_')}"
             dagster = [sys.executable, "-m", "dagster", "job", "execute", "-j", job]
             (self.folder / "dagster").mkdir(exist_ok=True)
             settings = {"DAGSTER_HOME": str(self.folder / "dagster"), "RECSYS_STUDIES": str(study)}
             settings["DAGSTER_DISABLE_TELEMETRY"] = "1"
-            timed("Dagster run", [*dagster, "-m", "pipelines.definitions"], empty, **settings)
+            once("Dagster run", [*dagster, "-m", "pipelines.definitions"], empty, **settings)
         timed("run", run, empty)
         timed("run, nothing changed", run)
         with Database(own / "results.duckdb", read_only=True) as db:
@@ -123,17 +125,20 @@ class Bench:
         if "exports" in parts:
             out = self.folder / "exported"
             for what in ("tables", "figures", "splits"):
-                timed(f"export {what}", [*RECSYS, "export", study, what, "-o", out])
+                once(f"export {what}", [*RECSYS, "export", study, what, "-o", out])
             for what in ("lists", "live"):
                 export = [*RECSYS, "export", study, what, "--recommender", "cf"]
-                timed(f"export {what}", [*export, "-o", out / "rows.csv"])
+                once(f"export {what}", [*export, "-o", out / "rows.csv"])
         if "lineup" in parts:
             drafted = self.folder / "drafted.toml"
-            timed("init", [*RECSYS, "init", *files, "-o", drafted], partial(drafted.unlink, True))
+            once("init", [*RECSYS, "init", *files, "-o", drafted], partial(drafted.unlink, True))
             forget = partial(shutil.rmtree, self.home / "drafted", ignore_errors=True)
-            timed("run of init's study: tuning, hybrid, curve", [*RECSYS, "run", drafted], forget)
+            once("run of init's study: tuning, hybrid, curve", [*RECSYS, "run", drafted], forget)
         for task in self.options.tasks if "kernels" in parts else ():
-            ours, peer = self.race(task, files, 1 if name == "25m" else self.options.rounds)
+            earlier = name == "movielens-1m" and self.raced.get(task)
+            ours, peer = earlier or self.race(
+                task, files, 1 if name == "25m" else self.options.rounds
+            )
             ratio = peer and round(peer["wall_s"] / ours["wall_s"], 2)
             report(name, task, ours=ours, peer=peer, ratio=ratio)
 

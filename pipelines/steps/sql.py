@@ -5,6 +5,7 @@ A file is one SELECT, named as its relation. Its opening comment is the descript
 
     (none)                      a view
     -- @table                   a table
+    -- @table by fold           one that is filled a fold at a time, to keep a large join in memory
     -- @private view            a view, or a table, that stays out of the results
     -- @macro a, b              a table macro with these parameters
     -- @error on NAME           a check that stops the run, under checks/
@@ -72,7 +73,12 @@ def _step(file: _File, layer: str, more_columns: dict[str, str]) -> Step:
     head = f"macro {name}({file.argument}) as table" if kind == "macro" else f"{kind} {name} as"
 
     def make(build: Build) -> None:
-        build.db.run(f"create {head}\n{file.text}")
+        if file.argument != "by fold":
+            build.db.run(f"create {head}\n{file.text}")
+            return
+        build.db.run(f"create {head} from (\n{file.text}\n) limit 0")
+        for fold in build.db.values("select fold from folds"):
+            build.db.run(f"insert into {name} from (\n{file.text}\n) where fold = {fold}")
 
     return Step(
         name=name,

@@ -1,6 +1,6 @@
 -- The rows of overlap for any list of recommenders' names, ablation variants included.
 -- @macro names
-with chosen as (
+with chosen as not materialized (
     select *
     from lists
     where list_contains(names, recommender)

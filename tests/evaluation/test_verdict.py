@@ -113,7 +113,7 @@ def test_shuffled_descriptions_add_nothing(project):
     query = "select outcome, content_adds_nothing from verdict"
     assert project.built("verdict", query) == [("collaborative", True)]
     values = dict(project.built("leaderboard", "select recommender, value from leaderboard"))
-    assert values["both"] == pytest.approx(values["one"], rel=0.03)
+    assert 0.98 * values["cf"] <= values["both"] <= 1.02 * values["one"]
 
 
 def test_the_demos_analyses_agree_with_its_lists(demo):

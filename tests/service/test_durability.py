@@ -138,8 +138,8 @@ def test_a_damaged_private_database_is_made_again(project):
     [
         ("create or replace view training as from held_out", "hidden pairs are in their own"),
         ("update lists_cf set rank = 2 where rank = 1", "a gap or a repeat"),
-        ("insert into lists_cf by name select *, 99 as rank from excluded", "excluded items"),
-        ("update hits set nth = 99", "cf has"),
+        ("update lists_cf set item_code = 0 where rank = 1", "excluded items"),
+        ("delete from user_accuracy where user_code = 0", "cf has"),
     ],
 )
 def test_publishing_checks_the_invariants_itself(project, damage, message):
