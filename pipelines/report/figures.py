@@ -72,11 +72,11 @@ def hits_by_k(nth: int) -> Chart:
     """Return the chart of exclusive and shared hits for one of the leading pairs."""
 
     def chart(db: Database, axes: Axes) -> None:
+        (pair,) = db.records("from leading_pairs where nth = ?", nth)
         rows = db.records(
-            "from intersection join leading_pairs using (a, b) where nth = ? order by k", nth
+            "from intersection where a = ? and b = ? order by k", pair["a"], pair["b"]
         )
-
-        pair, bottom = rows[0], [0] * len(rows)
+        bottom = [0] * len(rows)
         paler = "80" if pair["family_a"] == pair["family_b"] else ""
         for part, label, colour in [
             ("only_a", f"only {short(pair['a'], 14)}", COLOURS[pair["family_a"]]),

@@ -5,7 +5,7 @@ A file is one SELECT, named as its relation. Its opening comment is the descript
 
     (none)                      a view
     -- @table                   a table
-    -- @table by fold           one that is filled a fold at a time, to keep a large join in memory
+    -- @table by fold           one that is filled a few folds at a time, to keep a join in memory
     -- @private view            a view, or a table, that stays out of the results
     -- @macro a, b              a table macro with these parameters
     -- @error on NAME           a check that stops the run, under checks/
@@ -26,6 +26,11 @@ from pipelines.warehouse.build import Build
 from pipelines.warehouse.parse import relations_read
 from pipelines.warehouse.step import Check, Kind, Step
 
+_BATCHES = """
+    select min(fold), max(fold)
+    from (select fold, sum(users) over (order by fold) // 20000 as batch from folds)
+    group by batch
+"""
 GLOSSARY: dict[str, str] = tomllib.loads((SQL / "columns.toml").read_text("utf-8"))
 
 
@@ -77,8 +82,9 @@ def _step(file: _File, layer: str, more_columns: dict[str, str]) -> Step:
             build.db.run(f"create {head}\n{file.text}")
             return
         build.db.run(f"create {head} from (\n{file.text}\n) limit 0")
-        for fold in build.db.values("select fold from folds"):
-            build.db.run(f"insert into {name} from (\n{file.text}\n) where fold = {fold}")
+        for first, last in build.db.rows(_BATCHES):
+            rows = f"(\n{file.text}\n) where fold between {first} and {last}"
+            build.db.run(f"insert into {name} from {rows}")
 
     return Step(
         name=name,

@@ -49,7 +49,7 @@ select
     content,
     measure,
     k,
-    if(measure = 'map', map, ccov) as ours,
+    case measure when 'map' then map else ccov end as ours,
     figures[list_position([10, 20, 30, 50, 100], k)]::double as paper
 from own
 inner join published using (algorithm, content)

@@ -23,6 +23,7 @@ scored as (
 
 stages as (
     select
+        case when split = 'given' then users else with_test_pairs end as with_something,
         [
             ('rows', 'read', rows_read),
             ('rows', 'filtered by where', rows_read - filtered),
@@ -37,7 +38,7 @@ stages as (
             ('items', 'without text', items_with_text),
             ('users', 'read', users_read),
             ('users', 'no positive', users),
-            ('users', 'nothing to test on', if(split = 'given', users, with_test_pairs)),
+            ('users', 'nothing to test on', with_something),
             ('users', 'too little history', eligible),
             ('users', 'over max_test_users', sampled),
             ('test pairs', 'hidden', pairs),

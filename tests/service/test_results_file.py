@@ -53,3 +53,8 @@ def test_the_file_says_what_made_it(project):
     hashes = project.rows("select path, sha256 from inputs")
     assert (str(pairs), sha256(pairs.read_bytes()).hexdigest()) in hashes
     assert ("duckdb", duckdb.__version__) in project.rows("from packages")
+
+
+def test_no_view_calls_if_which_clients_before_duckdb_2_cannot_read_back(db):
+    views = db.rows("select view_name, sql from duckdb_views() where not internal")
+    assert [name for name, sql in views if re.search(r'\b"?if"?\(', sql, re.IGNORECASE)] == []
