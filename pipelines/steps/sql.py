@@ -94,7 +94,7 @@ def _step(file: _File, layer: str, more_columns: dict[str, str]) -> Step:
         make=make,
         kind=kind,
         language="sql",
-        deps=file.deps,
+        deps=(*file.deps, "folds") if file.argument == "by fold" else file.deps,
         columns=GLOSSARY | file.columns | more_columns,
         published=file.directive != "private",
     )
