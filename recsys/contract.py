@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from recsys.content import Content
+from recsys.machine import two_at_a_time
 from recsys.matrices import Csr, Ints, Mask
 from recsys.settings import Names, Settings
 from recsys.text import Weighting
@@ -55,6 +56,15 @@ class Algorithm(Settings):
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Fit each fold. A shortcut must give each fold's users the scores that `fit` would."""
         return (self.fit(fold.train, content) for fold in folds)
+
+
+class Neighbourhood(Algorithm):
+    """A collaborative recommender whose fit is safe to run for two folds at once."""
+
+    family = "collaborative"
+
+    def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
+        return two_at_a_time(lambda fold: self.fit(fold.train, content), folds)
 
 
 class ContentAlgorithm(Algorithm):

@@ -18,15 +18,20 @@ Indices = NDArray[np.uint32]
 Offsets = NDArray[np.uint64]
 Sparse = tuple[Offsets, Indices, Floats]
 Dense = NDArray[np.float64]
+Places = NDArray[np.int32]
+Bits = NDArray[np.uint8]
+Right = tuple[Offsets, Indices, Floats, Places, Floats, Bits]
+"""See `recsys.operands.right_arrays`."""
 
 compiled = njit(cache=True, nogil=True)
 _STRIP = 64
+UNFILLED = np.iinfo(np.int64).max  # a key that sorts last
 
 
 @compiled
 def product_rows(
     left: Sparse,
-    right: Sparse,
+    right: Right,
     exclude: tuple[Offsets, Indices],
     scale: Floats,
     base: Floats,
@@ -37,7 +42,7 @@ def product_rows(
     That is `(base + left @ right) * scale`, where a `base` with no rows is all zeros.
     """
     left_starts, left_columns, _ = left
-    right_starts, right_columns, _ = right
+    right_starts, right_columns = right[0], right[1]
     exclude_starts, exclude_columns = exclude
     width, is_scaled = len(scale), (scale != 1).any()
     sums = np.zeros(width, np.float32)
@@ -92,7 +97,7 @@ def dense_rows(
 
 
 @compiled
-def whole_product(left: Sparse, right: Sparse, result: Floats) -> None:
+def whole_product(left: Sparse, right: Right, result: Floats) -> None:
     """Add `left @ right` to `result`."""
     for row in range(len(result)):
         _add_rows(left, row, right, result[row])
@@ -119,25 +124,72 @@ def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result
 
 
 @compiled
-def _add_rows(left: Sparse, row: int, right: Sparse, sums: Floats) -> np.int64:
-    """Add one row of `left @ right` to `sums`, and return the additions that it took.
-
-    A `right` with no values is all ones, and takes half the memory traffic.
-    """
+def _add_rows(left: Sparse, row: int, right: Right, sums: Floats) -> np.int64:
+    """Add one row of `left @ right` to `sums`, and return how many cells of `right` went in."""
     left_starts, left_columns, left_values = left
-    starts, columns, values = right
-    work = np.int64(0)
+    starts, columns, values, places = right[:4]
+    work, has_long_rows = np.int64(0), False
     for cell in range(left_starts[row], left_starts[row + 1]):
         inner, weight = left_columns[cell], left_values[cell]
         start, stop = starts[inner], starts[inner + 1]
         work += np.int64(stop - start)
-        if len(values):
+        if places[inner] >= 0:
+            has_long_rows = True
+        elif len(values):
             for other in range(start, stop):
                 sums[columns[other]] += weight * values[other]
         else:
             for other in range(start, stop):
                 sums[columns[other]] += weight
+    if has_long_rows:
+        _add_long_rows(left, row, right, sums)
     return work
+
+
+@compiled
+def _add_long_rows(left: Sparse, row: int, right: Right, sums: Floats) -> None:
+    """Add the rows that have dense copies. Rows of bits go four to each pass over `sums`."""
+    starts, columns, values = left
+    places, floats, bits = right[3:]
+    most = np.int64(starts[row + 1] - starts[row]) + 3
+    chosen, weights, count = np.empty(most, np.uint32), np.empty(most, np.float32), 0
+    for cell in range(starts[row], starts[row + 1]):
+        place = places[columns[cell]]
+        chosen[count], weights[count] = place, values[cell]
+        count += place >= 0
+    for spare in range(count, count + 3):
+        chosen[spare], weights[spare] = 0, 0
+    if len(floats):
+        for index in range(count):
+            place, weight = chosen[index], weights[index]
+            for column in range(len(sums)):
+                sums[column] += weight * floats[place, column]
+        return
+    size = bits.shape[1]
+    for start in range(0, len(sums), size):
+        stripe, bit = sums[start : start + size], np.uint8(1 << start // size)
+        for first in range(0, count, 4):
+            a, b, c, d = chosen[first], chosen[first + 1], chosen[first + 2], chosen[first + 3]
+            w, x, y, z = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
+            for column in range(len(stripe)):
+                stripe[column] += (
+                    _if_set(bits[a, column], bit, w) + _if_set(bits[b, column], bit, x)
+                ) + (_if_set(bits[c, column], bit, y) + _if_set(bits[d, column], bit, z))
+
+
+@compiled
+def _if_set(byte: np.uint8, bit: np.uint8, weight: np.float32) -> np.float32:
+    return weight if np.uint8(byte & bit) else np.float32(0)  # Numba would widen to 64 bits
+
+
+@compiled
+def pack_rows(matrix: Sparse, rows: Places, bits: Bits) -> None:
+    """Set a bit for each cell of some rows. Each eighth of a row has one bit of every byte."""
+    starts, columns, _ = matrix
+    size = np.uint32(bits.shape[1])
+    for place, row in enumerate(rows):
+        for cell in range(starts[row], starts[row + 1]):
+            bits[place, columns[cell] % size] |= 1 << columns[cell] // size
 
 
 @compiled
@@ -194,23 +246,27 @@ def _shortlist(ordinals: Ordinals, floor: int, k: int, peaks: Ordinals, keys: Ke
 def _keep_best(keys: Keys, best: Keys) -> None:
     """Copy the lowest of the distinct `keys` into `best`, as many as fit, in no order."""
     k = len(best)
-    low, high = np.iinfo(np.int64).max, np.iinfo(np.int64).min
-    for index in range(len(keys)):
-        low, high = min(low, keys[index]), max(high, keys[index])
-    limit, within = high, len(keys)
+    limit, within = UNFILLED, len(keys)
     if within > k:
+        low, high = UNFILLED, -UNFILLED
+        for index in range(len(keys)):
+            low, high = min(low, keys[index]), max(high, keys[index])
         while within != k:
             limit = (low >> 1) + (high >> 1) + (low & high & 1)
-            within = 0
+            # Moving to a real key skips the wide gaps that tied scores leave between them.
+            within, below, above = 0, low, high
             for index in range(len(keys)):
-                within += keys[index] <= limit
+                key = keys[index]
+                within += key <= limit
+                below = max(below, key if key <= limit else low)
+                above = min(above, high if key <= limit else key)
             if within > k:
-                high = limit - 1
+                high = below
             else:
-                low = limit + 1
-    kept = 0
-    for index in range(len(keys)):
-        keys[np.uint64(kept)] = keys[index]
-        kept += keys[index] <= limit
-    for index in range(kept):
-        best[index] = keys[index]
+                low = above
+        kept = 0
+        for index in range(len(keys)):
+            keys[np.uint64(kept)] = keys[index]
+            kept += keys[index] <= limit
+    for index in range(k):
+        best[index] = keys[index] if index < within else UNFILLED

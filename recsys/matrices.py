@@ -56,12 +56,3 @@ def row_sums(matrix: Csr) -> Floats:
 def inverse_power(values: Floats | Ints, power: float = 1) -> Floats:
     """Return 1 / values ** power, and 0 where a value is 0."""
     return np.power(values, -power, where=values > 0, out=np.zeros(len(values)), dtype=float)
-
-
-def kernel_arrays(matrix: Csr) -> tuple[Any, Any, Any]:
-    """Return a matrix's arrays in the one set of types that the kernels are compiled for."""
-    return (
-        matrix.indptr.astype(np.uint64),
-        np.ascontiguousarray(matrix.indices, np.int32).view(np.uint32),
-        np.ascontiguousarray(matrix.data, np.float32),
-    )

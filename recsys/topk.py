@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recsys.machine import in_blocks, require_memory
-from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows, kernel_arrays
+from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows
+from recsys.operands import arrays, require_fit, right_arrays
 
-_EMPTY = np.iinfo(np.int64).max  # the key of an unfilled place, which sorts last
 _BYTES_PER_PLACE = 32  # the result, and the matrices that callers make of it
 
 
@@ -75,6 +75,19 @@ def top_k(
     scores: Scores, k: int, exclude: Csr | None = None, allowed: Mask | None = None
 ) -> Ranking:
     """Rank each row's `allowed` columns, less the cells in `exclude`. Lower columns win ties."""
+    return _best(scores, k, exclude, allowed, in_order=True)
+
+
+def nearest(similarity: Product, k: int) -> Csr:
+    """Keep each row's k largest cells off the diagonal."""
+    return _best(similarity, k, diagonal(similarity.shape[0]), None, in_order=False).matrix()
+
+
+def _best(
+    scores: Scores, k: int, exclude: Csr | None, allowed: Mask | None, *, in_order: bool
+) -> Ranking:
+    from recsys.kernel import UNFILLED
+
     height, width = scores.shape
     k = min(k, width)
     require_memory(
@@ -87,25 +100,19 @@ def top_k(
         Csr(scores.shape) if exclude is None else exclude,
         np.ones(width, bool) if allowed is None else np.array(allowed, bool),
     )
-    columns = np.empty((height, k), np.int32)
-    values = np.empty((height, k), np.float32)
 
-    def rank(start: int, stop: int) -> None:
-        keys = np.full((stop - start, k), _EMPTY)
-        fill(start, stop, keys)
-        keys.sort()
-        columns[start:stop] = keys  # the low half; -1 where the place is unfilled
-        values[start:stop] = _flip_negatives((-(keys >> 32)).astype(np.int32)).view(np.float32)
+    def rank(start: int, stop: int) -> Ranking:
+        keys = np.empty((stop - start, k), np.int64)
+        if k:
+            fill(start, stop, keys)
+        if in_order:
+            keys.sort()
+        filled = keys != UNFILLED
+        kept = keys[filled]
+        values = _flip_negatives(-(kept >> 32).astype(np.int32)).view(np.float32)
+        return Ranking(filled.sum(axis=1), kept.astype(np.int32), values, width)
 
-    if k:
-        in_blocks(rank, height)
-    filled = columns >= 0
-    return Ranking(filled.sum(axis=1), columns[filled], values[filled], width)
-
-
-def nearest(similarity: Product, k: int) -> Csr:
-    """Keep each row's k largest cells off the diagonal."""
-    return top_k(similarity, k, diagonal(similarity.shape[0])).matrix()
+    return Ranking.stack(in_blocks(rank, height))
 
 
 def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, Any], None]:
@@ -115,14 +122,12 @@ def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, 
     # The kernel does not check bounds.
     if exclude.shape != scores.shape or allowed.shape != scores.shape[1:]:
         raise ValueError(f"the exclusions or candidates do not fit scores of shape {scores.shape}")
-    skip_starts, skip_columns, _ = kernel_arrays(exclude)
+    skip_starts, skip_columns, _ = arrays(exclude)
 
     if isinstance(scores, Product):
-        if scores.left.shape[1] != scores.right.shape[0]:
-            raise ValueError(f"cannot multiply {scores.left.shape} by {scores.right.shape}")
-        (starts, columns, values), right = kernel_arrays(scores.left), kernel_arrays(scores.right)
-        if (right[2][:100] == 1).all() and (right[2] == 1).all():
-            right = *right[:2], right[2][:0]
+        require_fit(scores.left, scores.right)
+        starts, columns, values = arrays(scores.left)
+        right = right_arrays(scores.right)
         scale = (allowed if scores.scale is None else allowed * scores.scale).astype(np.float32)
         base = np.empty((0, 0), np.float32) if scores.base is None else scores.base
         if len(base) and base.shape != scores.shape:

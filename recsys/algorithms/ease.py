@@ -114,9 +114,11 @@ def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
         return dtrmm(1, root, rows.T, side=1, lower=1, trans_a=not transposed, overwrite_b=1).T
 
     old, new = before[:, inverse.items], after[:, inverse.items]
-    old_p, new_p = inverse.with_and_without(users, old - new)
-    old_old, new_old = np.vsplit(product(sparse.vstack([old, new]), old_p.T), 2)
-    new_new, identity = product(new, new_p.T), np.eye(len(users))
+    missing, identity = old - new, np.eye(len(users))
+    old_p, new_p = inverse.with_and_without(users, missing)
+    old_old, missing_old = np.vsplit(product(sparse.vstack([old, missing]), old_p.T), 2)
+    new_old = old_old - missing_old
+    new_new = new_old.T - product(missing, new_p.T)
 
     root = _inverse_root(identity - old_old)
     removed, link = times(root, old_p), times(root, new_old.T)

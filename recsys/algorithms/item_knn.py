@@ -4,8 +4,9 @@ from dataclasses import replace
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Algorithm, Fold, Scorer
+from recsys.contract import NEIGHBOURS, Fold, Neighbourhood, Scorer
 from recsys.dense import counts
+from recsys.machine import two_at_a_time
 from recsys.matrices import Csr, inverse_power, row_sums, scaled
 from recsys.settings import Count
 from recsys.sharing import differences
@@ -14,10 +15,9 @@ from recsys.topk import Product, nearest
 _SHARED_CELLS = 2**28  # the most items x items for which counts are kept: about 1 GB
 
 
-class ItemKnn(Algorithm):
+class ItemKnn(Neighbourhood):
     """A candidate scores its cosines to those of its nearest items that the user has."""
 
-    family = "collaborative"
     neighbours: Count = 100
     search = {"neighbours": NEIGHBOURS}
 
@@ -27,17 +27,19 @@ class ItemKnn(Algorithm):
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Count once, and take each fold's missing pairs away. Whole numbers keep that exact."""
         whole, changed = differences(folds)
-        if not changed or whole.shape[1] ** 2 > min(
-            _SHARED_CELLS, 4 * (row_sums(whole) ** 2).sum()
-        ):
-            yield from super().fit_all(folds, content)
-            return
+        cells, additions = whole.shape[1] ** 2, (row_sums(whole) ** 2).sum()
+        if not changed or cells > min(_SHARED_CELLS, 4 * additions):
+            return super().fit_all(folds, content)
         together = counts(whole.T.tocsr(), whole)
-        for fold, users in zip(folds, changed, strict=True):
-            before, after = whole[users], fold.train[users]
+
+        def fit(index: int) -> Scorer:
+            train, users = folds[index].train, changed[index]
+            before, after = whole[users], train[users]
             missing = before - after
             left, right = sparse.vstack([missing, after]), sparse.vstack([before, missing])
-            yield self._scorer(fold.train, Product(-left.T.tocsr(), right, base=together))
+            return self._scorer(train, Product(-left.T.tocsr(), right, base=together))
+
+        return two_at_a_time(fit, range(len(folds)))
 
     def _scorer(self, train: Csr, shared_users: Product) -> Scorer:
         norms = inverse_power(row_sums(train.T), 0.5)

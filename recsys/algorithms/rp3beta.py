@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Algorithm, Scorer
+from recsys.contract import NEIGHBOURS, Neighbourhood, Scorer
 from recsys.matrices import Csr, inverse_power, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, nearest
@@ -11,10 +11,9 @@ from recsys.topk import Product, nearest
 Power = Annotated[float, Field(ge=0, le=3)]  # higher powers underflow 32-bit floats
 
 
-class Rp3Beta(Algorithm):
+class Rp3Beta(Neighbourhood):
     """A random walk from item to user to item that discounts popular ends (Paudel et al., 2016)."""
 
-    family = "collaborative"
     neighbours: Count = 100
     alpha: Power = 1.0
     beta: Power = 0.4

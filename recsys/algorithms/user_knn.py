@@ -1,16 +1,15 @@
 from typing import Literal
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Algorithm, Scorer
+from recsys.contract import NEIGHBOURS, Neighbourhood, Scorer
 from recsys.matrices import Csr, Ints, inverse_power, one_hot, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, top_k
 
 
-class UserKnn(Algorithm):
+class UserKnn(Neighbourhood):
     """The most cosine-similar other users vote for their items (Su and Khoshgoftaar, 2009)."""
 
-    family = "collaborative"
     neighbours: Count = 75
     votes: Literal["similarity", "count"] = "similarity"
     search = {"neighbours": NEIGHBOURS}
