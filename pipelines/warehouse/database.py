@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 DatabaseError = duckdb.Error
+# Older clients read it, and later formats take twenty times as long to compress long texts.
+_STORAGE_VERSION = "v1.2.0"
 
 
 def complaint(error: DatabaseError) -> str | None:
@@ -55,7 +57,10 @@ def literal(text: object) -> str:
 
 class Database:
     def __init__(self, path: Path | str = ":memory:", *, read_only: bool = False) -> None:
-        config: dict[str, Any] = {"autoinstall_known_extensions": False}
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "storage_compatibility_version": _STORAGE_VERSION,
+        }
         self._connection = duckdb.connect(path, read_only=read_only, config=config)
         self.until_closed = ExitStack()
         """Holds whatever must last as long as the connection."""

@@ -11,8 +11,6 @@ from pipelines.warehouse.provenance import Provenance
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, comment, create_described
 
-STORAGE_VERSION = "v1.4.0"  # the oldest DuckDB that opens the results
-
 
 def write_results(
     build: Build, provenance: Provenance, folder: Path, previous: Path | None
@@ -28,7 +26,7 @@ def write_results(
     db = build.db
     private = identifier(db.value("select current_database()"))
     path = literal(folder / RESULTS)
-    db.run(f"attach {path} as results (storage_version '{STORAGE_VERSION}'); use results")
+    db.run(f"attach {path} as results; use results")
     try:
         with db.transaction():
             for step in build.plan.steps.values():

@@ -1,38 +1,52 @@
 -- The rows of overlap for any list of recommenders' names, ablation variants included.
 -- @macro names
-with chosen as not materialized (
+with named as (
+    select
+        recommender,
+        row_number() over (order by recommender)::smallint as nth -- joins faster than a name
+    from lineup
+    where list_contains(names, recommender)
+),
+
+chosen as not materialized (
     select *
     from lists
-    where list_contains(names, recommender)
+    inner join named using (recommender)
 ),
 
 -- An item is in both lists from the later of its two ranks on.
 in_both as (
     select
-        one.recommender as a,
-        other.recommender as b,
+        one.nth as nth_a,
+        other.nth as nth_b,
         one.fold,
         one.user_code,
-        cutoffs.k,
-        count(*) as items
+        list(greatest(one.rank, other.rank)) as ranks
     from chosen as one
     inner join chosen as other using (fold, user_code, item_code)
-    inner join cutoffs on greatest(one.rank, other.rank) <= cutoffs.k
-    where one.recommender < other.recommender
+    where one.nth < other.nth
     group by all
+),
+
+lengths as (
+    select *
+    from list_lengths
+    inner join named using (recommender)
 ),
 
 pairs as (
     select
         one.recommender as a,
         other.recommender as b,
+        one.nth as nth_a,
+        other.nth as nth_b,
         one.fold,
         one.user_code,
         one.length as length_a,
         other.length as length_b
-    from list_lengths as one
-    inner join list_lengths as other using (fold, user_code)
-    where list_has_all(names, [a, b]) and a < b
+    from lengths as one
+    inner join lengths as other using (fold, user_code)
+    where one.nth < other.nth
 )
 
 select
@@ -41,8 +55,8 @@ select
     cutoffs.k,
     pairs.fold,
     pairs.user_code,
-    coalesce(in_both.items, 0)::integer as shared,
+    coalesce(len(list_filter(in_both.ranks, lambda since: since <= k)), 0)::integer as shared,
     least(pairs.length_a, cutoffs.k) + least(pairs.length_b, cutoffs.k) - shared as either
 from pairs
+left join in_both using (nth_a, nth_b, fold, user_code)
 cross join cutoffs
-left join in_both using (a, b, fold, user_code, k)
