@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 Keys = NDArray[np.int64]
+Lengths = NDArray[np.int64]
 Ordinals = NDArray[np.int32]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -25,7 +26,7 @@ Right = tuple[Offsets, Indices, Floats, Places, Floats, Bits]
 
 compiled = njit(cache=True, nogil=True)
 _STRIP = 64
-UNFILLED = np.iinfo(np.int64).max  # a key that sorts last
+_LAST = np.iinfo(np.int64).max
 
 
 @compiled
@@ -35,9 +36,10 @@ def product_rows(
     exclude: tuple[Offsets, Indices],
     scale: Floats,
     base: Floats,
-    best: Keys,
-) -> None:
-    """Fill `best` with the keys of each row's top positive cells of the product.
+    k: int,
+    lengths: Lengths,
+) -> Keys:
+    """Return the keys of each row's k best positive cells of the product, and fill `lengths`.
 
     That is `(base + left @ right) * scale`, where a `base` with no rows is all zeros.
     """
@@ -49,8 +51,9 @@ def product_rows(
     ordinals = sums.view(np.int32)  # positive floats sort as their bits do
     keys = np.empty(width + 1, np.int64)
     peaks = np.empty(width, np.int32)
+    best, kept = np.empty(len(lengths) * k, np.int64), 0
 
-    for row in range(len(best)):
+    for row in range(len(lengths)):
         work = _add_rows(left, row, right, sums)
         if len(base):
             work, counted = width, base[row]
@@ -63,7 +66,7 @@ def product_rows(
             if is_scaled:
                 for column in range(width):
                     sums[column] *= scale[column]
-            found = _shortlist(ordinals, np.int64(0), best.shape[1], peaks, keys)
+            found = _shortlist(ordinals, np.int64(0), k, peaks, keys)
             sums[:] = 0
         else:  # retracing a few steps beats scanning a wide row
             found = 0
@@ -75,25 +78,35 @@ def product_rows(
                     keys[found] = _key(ordinals[column], column)
                     found += ordinals[column] > 0
                     ordinals[column] = 0
-        _keep_best(keys[:found], best[row])
+        lengths[row] = _keep_best(keys[:found], best[kept : kept + k])
+        kept += lengths[row]
+    return best[:kept]
 
 
 @compiled
 def dense_rows(
-    ordinals: Ordinals, floor: int, exclude: tuple[Offsets, Indices], allowed: Mask, best: Keys
-) -> None:
-    """Fill each row of `best` with the keys of that row's largest ordinals above `floor`."""
+    ordinals: Ordinals,
+    floor: int,
+    exclude: tuple[Offsets, Indices],
+    allowed: Mask,
+    k: int,
+    lengths: Lengths,
+) -> Keys:
+    """Return the keys of each row's k largest ordinals above `floor`, and fill `lengths`."""
     exclude_starts, exclude_columns = exclude
     keys = np.empty(ordinals.shape[1] + 1, np.int64)
     peaks = np.empty(ordinals.shape[1], np.int32)
     barred = np.flatnonzero(~allowed)
-    for row in range(len(best)):
+    best, kept = np.empty(len(lengths) * k, np.int64), 0
+    for row in range(len(lengths)):
         for column in barred:
             ordinals[row, column] = floor
         for cell in range(exclude_starts[row], exclude_starts[row + 1]):
             ordinals[row, exclude_columns[cell]] = floor
-        found = _shortlist(ordinals[row], floor, best.shape[1], peaks, keys)
-        _keep_best(keys[:found], best[row])
+        found = _shortlist(ordinals[row], floor, k, peaks, keys)
+        lengths[row] = _keep_best(keys[:found], best[kept : kept + k])
+        kept += lengths[row]
+    return best[:kept]
 
 
 @compiled
@@ -111,16 +124,30 @@ def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result
     for first in range(start, stop, _STRIP):
         width = min(_STRIP, stop - first)
         for row in range(len(right)):
-            for column in range(width):
-                strip[row, column] = right[row, first + column]
+            _copy(right[row, first : first + width], strip[row, :width])
         for row in range(len(result)):
             sums[:] = 0
-            for cell in range(starts[row], starts[row + 1]):
-                inner, weight = columns[cell], np.float64(values[cell])
-                for column in range(len(sums)):
-                    sums[column] += weight * strip[inner, column]
-            for column in range(width):
-                result[row, first + column] = sums[column]
+            cell, end = np.int64(starts[row]), np.int64(starts[row + 1])
+            while cell + 4 <= end:
+                a, b, c, d = columns[cell], columns[cell + 1], columns[cell + 2], columns[cell + 3]
+                w, x, y, z = values[cell], values[cell + 1], values[cell + 2], values[cell + 3]
+                for at in range(len(sums)):
+                    sums[at] += (
+                        w * strip[a, at] + x * strip[b, at] + y * strip[c, at] + z * strip[d, at]
+                    )
+                cell += 4
+            for spare in range(cell, end):
+                a, w = columns[spare], values[spare]
+                for at in range(len(sums)):
+                    sums[at] += w * strip[a, at]
+            _copy(sums[:width], result[row, first : first + width])
+
+
+@compiled
+def _copy(source: Dense, target: Dense) -> None:
+    """Numba's slice assignment is several times slower, and takes a second to compile."""
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
 @compiled
@@ -243,12 +270,12 @@ def _shortlist(ordinals: Ordinals, floor: int, k: int, peaks: Ordinals, keys: Ke
 
 
 @compiled
-def _keep_best(keys: Keys, best: Keys) -> None:
-    """Copy the lowest of the distinct `keys` into `best`, as many as fit, in no order."""
+def _keep_best(keys: Keys, best: Keys) -> int:
+    """Copy the lowest of the distinct `keys` into `best`, in no order; return how many fit."""
     k = len(best)
-    limit, within = UNFILLED, len(keys)
+    limit, within = _LAST, len(keys)
     if within > k:
-        low, high = UNFILLED, -UNFILLED
+        low, high = _LAST, -_LAST
         for index in range(len(keys)):
             low, high = min(low, keys[index]), max(high, keys[index])
         while within != k:
@@ -268,5 +295,6 @@ def _keep_best(keys: Keys, best: Keys) -> None:
         for index in range(len(keys)):
             keys[np.uint64(kept)] = keys[index]
             kept += keys[index] <= limit
-    for index in range(k):
-        best[index] = keys[index] if index < within else UNFILLED
+    for index in range(within):
+        best[index] = keys[index]
+    return within

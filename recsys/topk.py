@@ -86,8 +86,6 @@ def nearest(similarity: Product, k: int) -> Csr:
 def _best(
     scores: Scores, k: int, exclude: Csr | None, allowed: Mask | None, *, in_order: bool
 ) -> Ranking:
-    from recsys.kernel import UNFILLED
-
     height, width = scores.shape
     k = min(k, width)
     require_memory(
@@ -95,27 +93,33 @@ def _best(
         f"keeping the best {k:,} for each of {height:,} rows",
         "lower neighbours, terms or the largest cutoff",
     )
-    fill = _filler(
+    select = _selector(
         scores,
         Csr(scores.shape) if exclude is None else exclude,
         np.ones(width, bool) if allowed is None else np.array(allowed, bool),
     )
 
     def rank(start: int, stop: int) -> Ranking:
-        keys = np.empty((stop - start, k), np.int64)
-        if k:
-            fill(start, stop, keys)
+        lengths = np.zeros(stop - start, np.int64)
+        keys = select(start, stop, k, lengths) if k else lengths[:0]
         if in_order:
-            keys.sort()
-        filled = keys != UNFILLED
-        kept = keys[filled]
-        values = _flip_negatives(-(kept >> 32).astype(np.int32)).view(np.float32)
-        return Ranking(filled.sum(axis=1), kept.astype(np.int32), values, width)
+            keys = _sorted_rows(keys, lengths)
+        values = _flip_negatives(-(keys >> 32).astype(np.int32)).view(np.float32)
+        return Ranking(lengths, keys.astype(np.int32), values, width)  # a key's low half
 
     return Ranking.stack(in_blocks(rank, height))
 
 
-def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, Any], None]:
+def _sorted_rows(keys: Ints, lengths: Ints) -> Ints:
+    """NumPy's vectorised sort is several times as fast as Numba's, but needs rows of one length."""
+    filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
+    padded = np.full(filled.shape, np.iinfo(np.int64).max)
+    padded[filled] = keys
+    padded.sort()
+    return padded[filled]
+
+
+def _selector(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, int, Any], Ints]:
     """Return the kernel, bound to these scores, as a function of a range of rows."""
     from recsys import kernel
 
@@ -132,18 +136,24 @@ def _filler(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, 
         base = np.empty((0, 0), np.float32) if scores.base is None else scores.base
         if len(base) and base.shape != scores.shape:
             raise ValueError(f"cannot add {base.shape} to {scores.shape}")
-        return lambda start, stop, keys: kernel.product_rows(
+        return lambda start, stop, k, lengths: kernel.product_rows(
             (starts[start:], columns, values),
             right,
             (skip_starts[start:], skip_columns),
             scale,
             base[start:stop],
-            keys,
+            k,
+            lengths,
         )
 
     floor = int(_ordinals(np.array([-np.inf]))[0])
-    return lambda start, stop, keys: kernel.dense_rows(
-        _ordinals(scores[start:stop]), floor, (skip_starts[start:], skip_columns), allowed, keys
+    return lambda start, stop, k, lengths: kernel.dense_rows(
+        _ordinals(scores[start:stop]),
+        floor,
+        (skip_starts[start:], skip_columns),
+        allowed,
+        k,
+        lengths,
     )
 
 
