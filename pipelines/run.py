@@ -62,17 +62,17 @@ class Run:
         self.folder.prune(self.study.refresh.keep)
         return publication
 
-    def require_whole_inputs(self, build: Build) -> None:
+    def require_whole_inputs(self, sizes: dict[str, int]) -> None:
         """Stop if an input is empty, or has shrunk by half since the last publication."""
         previous = self.folder.newest()
-        refuse_shrunken(input_sizes(build), previous.manifest["sizes"] if previous else {})
+        refuse_shrunken(sizes, previous.manifest["sizes"] if previous else {})
 
     def _publish_anew(self, accept_shrink: bool) -> Publication:
         from pipelines.report.page import page  # matplotlib is slow to import
 
         previous, sizes = self.folder.newest(), input_sizes(self.build)
         if not accept_shrink:
-            self.require_whole_inputs(self.build)
+            self.require_whole_inputs(sizes)
         self._watcher.step("results", len(self.build.plan.steps) + 1)
         provenance = Provenance(
             study=self.study.name,

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 BUDGET = 12
-MIN_USERS = 30  # with fewer to learn from, a search would fit noise
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pipelines.steps import plan
 from pipelines.steps.lists import Lineup
 from pipelines.steps.matrices import Purpose, fold_deps, relation
 from pipelines.study.protocol import ColdItems
+from pipelines.warehouse.shrink import input_sizes
 from recsys.errors import Problem
 
 # Each file of a fold: its relation, and the ids that it holds.
@@ -58,7 +59,7 @@ def export_live(run: Run, recommender: str, k: int, output: Output) -> None:
             f"under cold-items, {recommender} is tuned for cold items alone, which would not suit "
             "the whole catalogue; go live from a study with another split"
         )
-    run.require_whole_inputs(build)
+    run.require_whole_inputs(input_sizes(build))
     for name in (own, spare):
         build.ensure_sound(name)
     output.rows(

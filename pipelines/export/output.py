@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipelines.disk import whole_or_nothing
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.spreadsheet import stream_csv, write_csv
 from recsys.errors import Problem
@@ -66,9 +67,5 @@ class Output:
             yield self.path
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(f".{self.path.name}.part")
-        try:
+        with whole_or_nothing(self.path) as draft:
             yield draft
-            draft.replace(self.path)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 from pipelines.init import names
 from pipelines.init.sample import Sample
+from pipelines.sources.base import RESERVED
 from pipelines.sources.tables import item_text
 
 _LEAST_FILLED = 0.05
@@ -14,7 +15,7 @@ def text_columns(sample: Sample, taken: list[str]) -> list[str]:
         name
         for name, filled in sample.filled.items()
         if name not in taken
-        and name.lower() not in ("item_id", "item_code", "_text", "_released")
+        and name.lower() not in RESERVED
         and filled >= _LEAST_FILLED
         and not names.NOT_TEXT.mark(name)
         and not any(own.startswith(f"{name}.") for own in sample.rows.names)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pipelines.warehouse.database import Database
 
-_METRICS = {"map": "MAP", "ndcg": "nDCG", "hit_rate": "Hit rate"}
 _SPLITS = {
     "given": "Given-{hidden} split with {folds} folds",
     "time": "Split by time, {folds} windows of {window_days} days",
@@ -15,8 +14,7 @@ _SPLITS = {
 
 def measure(db: Database) -> str:
     """Return the primary metric's name, such as MAP@10."""
-    metric, k = db.rows("select metric, k from primary_metric")[0]
-    return f"{_METRICS.get(metric, metric.capitalize())}@{k}"
+    return db.value("select measure from primary_metric")
 
 
 def protocol(db: Database) -> str:

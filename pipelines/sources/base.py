@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.sources.web.network import BaseUrl
@@ -20,7 +20,7 @@ def _from_study_file(path: Path, info: ValidationInfo) -> Path:
 
 
 LocalPath = Annotated[Path, Field(strict=False), AfterValidator(_from_study_file)]
-_RESERVED = (
+RESERVED = (
     "item_id",
     "item_code",
     "_text",
@@ -33,6 +33,16 @@ _RESERVED = (
 )
 
 LinkKind = Literal["imdb_id", "citeulike_id"]
+
+
+def _not_reserved(attributes: tuple[str, ...]) -> tuple[str, ...]:
+    for name in attributes:
+        if name.lower() in RESERVED:
+            raise ValueError(f'"{name}" is reserved and cannot be an attribute')
+    return attributes
+
+
+Attributes = Annotated[Names, AfterValidator(_not_reserved)]
 
 
 def among(offered: Collection[str]) -> AfterValidator:
@@ -102,15 +112,7 @@ class ItemSource(Source):
     They may also have `_released`, the time from which the item could be recommended.
     """
 
-    attributes: Names
-
-    @field_validator("attributes")
-    @classmethod
-    def _not_reserved(cls, attributes: tuple[str, ...]) -> tuple[str, ...]:
-        for name in attributes:
-            if name.lower() in _RESERVED:
-                raise ValueError(f'"{name}" is reserved and cannot be an attribute')
-        return attributes
+    attributes: Attributes
 
 
 class InteractionSource(Source):

@@ -5,9 +5,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from pipelines.sources.base import InteractionSource, ItemSource, LocalPath
+from pipelines.sources.base import Attributes, InteractionSource, ItemSource, LocalPath
 from pipelines.sources.tables import item_text, open_tables
 from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.paths import matching_files
@@ -17,7 +17,6 @@ from pipelines.sources.tables.table import Table, loosely
 from pipelines.sources.tables.where import Where
 from pipelines.warehouse.database import Database, identifier
 from recsys.errors import Problem
-from recsys.settings import Names
 
 _LEAST_AGREEMENT = 0.5
 
@@ -50,7 +49,7 @@ class InteractionsFile(File, InteractionSource):
     rating: Name | None = None
     time: Name | None = None
     where: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
-    attributes: Names | None = None
+    attributes: Attributes | None = None
     """Columns that describe the item, to serve as content."""
 
     @model_validator(mode="after")
@@ -60,11 +59,6 @@ class InteractionsFile(File, InteractionSource):
         if loosely(self.user) == loosely(self.item):
             raise ValueError(f'user and item both name the column "{self.user}"')
         return self
-
-    @field_validator("attributes")
-    @classmethod
-    def _not_reserved(cls, attributes: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return attributes and ItemSource._not_reserved(attributes)
 
     @property
     def has_time(self) -> bool:

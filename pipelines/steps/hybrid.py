@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from pipelines.steps.matrices import Purpose, read_folds, read_ranking
-from pipelines.steps.models import primary_cutoff, user_values
+from pipelines.steps.models import can_learn, primary_cutoff, user_values
 from pipelines.warehouse.build import Build
 from recsys.combiner import learn
 from recsys.hybrid import Combiner, Hybrid, Pool, rank_fusion
 from recsys.matrices import Csr, Floats
 from recsys.topk import Ranking
-from recsys.tuning import MIN_USERS
 
 
 def hybrid_rankings(
@@ -28,10 +27,10 @@ def hybrid_rankings(
 
     if hybrid.weights:
         combine = rank_fusion([hybrid.weights[name] for name in hybrid.of])
-    elif build.db.value("select count(distinct user_code) from validation_held_out") < MIN_USERS:
-        combine = rank_fusion([1] * len(hybrid.of))
-    else:
+    elif can_learn(build):
         combine = _learnt(build, pool("validation", 0))
+    else:
+        combine = rank_fusion([1] * len(hybrid.of))
     pools = ((number, pool(purpose, number)) for number in build.load(read_folds, purpose))
     return {number: pooled.ranked(combine(pooled), depth) for number, pooled in pools}
 

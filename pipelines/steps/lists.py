@@ -10,7 +10,7 @@ from itertools import count
 from pipelines.steps.hybrid import hybrid_rankings
 from pipelines.steps.imported import imported_rankings
 from pipelines.steps.matrices import SUBSTITUTES, Purpose, fold_deps, lists_frame, read_folds
-from pipelines.steps.models import rankings
+from pipelines.steps.models import LEARNING_DEPS, rankings
 from pipelines.steps.sql import GLOSSARY
 from pipelines.steps.tuning import TRIAL_COLUMNS, tune, tuned_model
 from pipelines.study.lineup import Member
@@ -59,7 +59,7 @@ class Lineup:
 
     def _lists_step(self, name: str, purpose: Purpose) -> Step:
         member, table = self._members[name], self.lists_table(name, purpose)
-        in_hybrid = any(name in getattr(other.model, "of", ()) for other in self._members.values())
+        in_hybrid = any(name in other.combines for other in self._members.values())
         depth = max(self._live_depth if purpose == "live" else self._depth, DEPTH * in_hybrid)
 
         # What has been released depends on the day.
@@ -94,11 +94,10 @@ class Lineup:
         return rankings(build, self._study, member, model, purpose, depth)
 
     def _own_deps(self, member: Member, purpose: Purpose) -> list[str]:
-        if isinstance(member.model, Hybrid):
-            purposes = dict.fromkeys([purpose] if member.model.weights else [purpose, "validation"])
-            lists = [self.lists_table(name, it) for name in member.model.of for it in purposes]
-            learning = () if member.model.weights else (*fold_deps("validation"), "primary_metric")
-            return [*lists, *learning]
+        if member.combines:
+            purposes = dict.fromkeys([purpose, "validation"] if member.is_learnt else [purpose])
+            lists = [self.lists_table(name, it) for name in member.combines for it in purposes]
+            return [*lists, *(LEARNING_DEPS if member.is_learnt else ())]
         return [*["items"] * member.reads_content, *filter(None, [self.trials_table(member)])]
 
     def _definition(self, member: Member, **more: object) -> str:
@@ -121,7 +120,7 @@ class Lineup:
                 member, tune=member.entry.space, entry=[member.name, member.entry.as_toml({})]
             ),
             make=make,
-            deps=(*fold_deps("validation"), "primary_metric", *["items"] * member.reads_content),
+            deps=(*LEARNING_DEPS, *["items"] * member.reads_content),
             inputs=member.inputs,
             columns={name: column.meaning for name, column in TRIAL_COLUMNS.items()},
             published=False,

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from contextlib import closing
 
 from pipelines.cluster import Cluster
-from pipelines.steps.matrices import Purpose, lists_frame, read_content, read_folds, relation
+from pipelines.steps.matrices import (
+    Purpose,
+    fold_deps,
+    lists_frame,
+    read_content,
+    read_folds,
+    relation,
+)
 from pipelines.steps.rebase import rebased
 from pipelines.study.lineup import Member
 from pipelines.study.study import Study
@@ -15,6 +22,17 @@ from recsys.contract import Algorithm, Fold
 from recsys.harness import recommend_all
 from recsys.matrices import Floats, Ints
 from recsys.topk import Ranking
+
+LEARNING_DEPS = (*fold_deps("validation"), "primary_metric", "evidence")
+"""What tuning and learnt hybrids read."""
+
+
+def can_learn(build: Build) -> bool:
+    """Return whether the validation fold has enough users."""
+    return build.db.value(
+        "select count(distinct user_code) >= (select fewest_users from evidence) "
+        "from validation_held_out"
+    )
 
 
 def content_for(build: Build, study: Study, member: Member) -> Content:

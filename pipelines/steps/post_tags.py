@@ -6,7 +6,6 @@ All folds read the same content, so it may hold only what all of them know.
 from pipelines.study.study import Study
 from pipelines.warehouse.parse import relations_read
 from pipelines.warehouse.step import Step
-from recsys.hybrid import Hybrid
 
 _TAGS = """with known_to_all as (
     select user_id, item_id
@@ -26,10 +25,7 @@ _VALIDATION = "semi join validation_known using (user_code, item_code)"
 
 
 def post_tags_step(study: Study) -> Step:
-    validates = any(
-        member.entry.space or (isinstance(member.model, Hybrid) and not member.model.weights)
-        for member in study.members
-    )
+    validates = any(member.entry.space or member.is_learnt for member in study.members)
     query = _TAGS.format(validation=_VALIDATION if validates else "")
     return Step(
         name="post_tags",

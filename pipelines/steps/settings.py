@@ -4,15 +4,16 @@ import json
 from typing import Any
 
 from pipelines.steps.sql import GLOSSARY
+from pipelines.study.protocol import METRICS
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, create_table
-from recsys.hybrid import Hybrid
 
 
 def settings_steps(study: Study) -> list[Step]:
     protocol = study.protocol
+    metric, k = protocol.primary_metric
     return [
         _table(
             "protocol",
@@ -43,8 +44,9 @@ def settings_steps(study: Study) -> list[Step]:
         _table(
             "primary_metric",
             "The measure that tuning and the verdict go by. One row.",
-            [dict(zip(["metric", "k"], protocol.primary_metric, strict=True))],
+            [{"metric": metric, "k": k, "measure": f"{METRICS[metric]}@{k}"}],
             **_shared(metric="varchar", k="integer"),
+            measure=Column("varchar", "Its name in the report, such as MAP@10."),
         ),
         _table(
             "cutoffs",
@@ -63,8 +65,8 @@ def settings_steps(study: Study) -> list[Step]:
                     "algorithm": member.entry.algorithm,
                     "family": member.entry.family,
                     "tuned": bool(member.entry.space) and not member.variant_of,
-                    "learnt": isinstance(member.model, Hybrid) and member.model.weights is None,
-                    "members": member.model.of if isinstance(member.model, Hybrid) else None,
+                    "learnt": member.is_learnt,
+                    "members": member.combines or None,
                     "attributes": member.attributes,
                     "variant_of": member.variant_of,
                     "entry": f"{member.name} = {member.entry.as_toml({})}",

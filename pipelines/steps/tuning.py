@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from pipelines.steps.matrices import read_folds
-from pipelines.steps.models import primary_cutoff, rankings, user_values
+from pipelines.steps.models import can_learn, primary_cutoff, rankings, user_values
 from pipelines.steps.sql import GLOSSARY
 from pipelines.study.entry import changed
 from pipelines.study.lineup import Member
@@ -12,7 +12,7 @@ from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.tables import Column
 from recsys.contract import Algorithm
-from recsys.tuning import MIN_USERS, at_edge, best, search
+from recsys.tuning import at_edge, best, search
 
 TRIAL_COLUMNS = {
     "recommender": Column("varchar", GLOSSARY["recommender"]),
@@ -27,9 +27,9 @@ TRIAL_COLUMNS = {
 
 def tune(build: Build, study: Study, member: Member) -> list[dict[str, Any]]:
     """Return the trials; none, with too few users to tune on."""
-    folds, entry = build.load(read_folds, "validation"), member.entry
-    if sum(len(fold.users) for fold in folds.values()) < MIN_USERS:
+    if not can_learn(build):
         return []
+    folds, entry = build.load(read_folds, "validation"), member.entry
 
     def measure(settings: dict[str, Any]) -> float:
         model = changed(member.model, settings)

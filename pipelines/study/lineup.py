@@ -30,6 +30,15 @@ class Member:
         return self.model.attributes if isinstance(self.model, ContentAlgorithm) else None
 
     @property
+    def combines(self) -> tuple[str, ...]:
+        """A hybrid's members; for any other recommender, none."""
+        return self.model.of if isinstance(self.model, Hybrid) else ()
+
+    @property
+    def is_learnt(self) -> bool:
+        return isinstance(self.model, Hybrid) and self.model.weights is None
+
+    @property
     def reads_content(self) -> bool:
         if isinstance(self.model, PlugIn):
             return self.entry.family != "collaborative"
@@ -72,7 +81,7 @@ def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Me
         raise ValueError(f"recommenders: ablate also makes {quoted(repeated)}; choose another name")
     single = [name for name, entry in entries.items() if not isinstance(entry.model, Hybrid)]
     for member in members:
-        for name in member.model.of if isinstance(member.model, Hybrid) else ():
+        for name in member.combines:
             if name in names and name not in single:
                 raise ValueError(
                     f'recommenders.{member.name}: "{name}" is a hybrid or an ablation variant; '

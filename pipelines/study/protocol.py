@@ -10,7 +10,13 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pipelines.sources.base import LocalPath
 from recsys.settings import Count, Settings, require_known
 
-METRICS = ("map", "ndcg", "precision", "recall", "hit_rate")
+METRICS = {
+    "map": "MAP",
+    "ndcg": "nDCG",
+    "precision": "Precision",
+    "recall": "Recall",
+    "hit_rate": "Hit rate",
+}
 Cutoffs = Annotated[
     tuple[Annotated[int, Field(ge=1, le=10**6)], ...],
     Field(strict=False, min_length=1, max_length=100),

@@ -12,11 +12,12 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pipelines.disk import taking_turns
 from pipelines.study.locate import StudyFile
 from recsys.errors import Problem
 
@@ -65,17 +66,10 @@ class StudyFolder:
 
     @contextmanager
     def locked(self, say: Callable[[str], None]) -> Iterator[None]:
-        """Be the only run of this study. The system frees the lock if the process dies."""
-        from filelock import FileLock, Timeout  # slow to import, and readers do not need it
-
+        """Be the only run of this study."""
         self.build.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / ".lock")
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(lock.acquire(blocking=False))
-            except Timeout:
-                say(f"Waiting for another run of {self.path.name} to finish.")
-                stack.enter_context(lock.acquire())
+        waiting = f"Waiting for another run of {self.path.name} to finish."
+        with taking_turns(self.path, lambda: say(waiting)):
             self.require_owner()
             yield
 

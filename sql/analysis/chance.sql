@@ -1,15 +1,7 @@
 -- What lists drawn at random would give at the primary K, near enough. One row.
 -- @table
 -- rbo: Rank-biased overlap; see list_overlap.
-with sizes as (
-    select
-        fold,
-        count(*) as items
-    from item_bands
-    group by all
-),
-
-per_list as (
+with per_list as (
     select
         fold,
         user_code,
@@ -24,5 +16,5 @@ select
     avg(k / (2 * greatest(items, k) - k)) as jaccard,
     least(1, avg((1 - 0.9 ** k) / 0.1 / items)) as rbo
 from per_list
-inner join sizes using (fold)
+inner join fold_sizes using (fold)
 cross join primary_metric

@@ -7,7 +7,7 @@
 -- hit_users_high: The upper end.
 -- p: The two-sided p-value.
 -- p_holm: The same, after Holm's correction over all the pairs.
--- significant: Whether p_holm is below 0.05, with 30 test users or more.
+-- significant: Whether p_holm is below 0.05, with enough test users; see evidence.
 with stepped as (
     select
         *,
@@ -49,6 +49,6 @@ select
     1000 * (hit_rate_difference + critical * hit_rate_error) as hit_users_high,
     p,
     p_holm,
-    p_holm < 0.05 and test_users >= 30 as significant
+    p_holm < 0.05 and test_users >= (select fewest_users from evidence) as significant
 from both_ways
 order by a, b

@@ -21,14 +21,6 @@ ordered as (
     from listings
 ),
 
-sizes as (
-    select
-        fold,
-        count(*) as items
-    from item_bands
-    group by all
-),
-
 per_fold as (
     select
         recommender,
@@ -36,10 +28,10 @@ per_fold as (
         sum(times * -log2((popularity + 1) / (dataset_stats.users + 1))) as surprise,
         sum(times * popularity) as audience,
         sum(times * (band = 'head')::integer) as in_head,
-        sum(times * (sizes.items + 1 - 2 * nth) / sizes.items) / listed as gini
+        sum(times * (fold_sizes.items + 1 - 2 * nth) / fold_sizes.items) / listed as gini
     from ordered
     inner join item_bands using (fold, item_code)
-    inner join sizes using (fold)
+    inner join fold_sizes using (fold)
     cross join dataset_stats
     group by recommender, fold
 )

@@ -16,7 +16,7 @@ with worded as (
         verdict_figures.*,
         metric,
         k,
-        format('{}@{}', replace(replace(upper(metric), 'NDCG', 'nDCG'), '_', ' '), k) as measure,
+        measure,
         case leader_family
             when 'collaborative' then 'Collaborative filtering'
             when 'content' then 'Content-based recommendation'
@@ -42,8 +42,7 @@ with worded as (
             end
         ) as doubts,
         if(over_bestsellers.significant, '.', ', but does not clearly beat the bestsellers.')
-            as ending,
-        test_users >= 30 as enough
+            as ending
     from verdict_figures
     cross join primary_metric
 )
@@ -68,7 +67,8 @@ select
     case
         when not enough
             then format(
-                'This data cannot tell: a verdict takes 30 test users, and it has {}.', test_users
+                'This data cannot tell: a verdict takes {} test users, and it has {}.',
+                fewest_users, test_users
             )
         when leader is null then 'This study cannot tell: it compares no recommender but baselines.'
         when outcome = 'bestsellers' then 'No single recommender beats the bestsellers.'

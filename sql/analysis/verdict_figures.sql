@@ -4,6 +4,8 @@ with joined as (
     select
         leaders.*,
         (select count(distinct user_code) from test_users) as test_users,
+        fewest_users,
+        (select count(distinct user_code) from test_users) >= fewest_users as enough,
         own.family as leader_family,
         own.value as leader_value,
         own.hit_users as leader_hit_users,
@@ -21,6 +23,7 @@ with joined as (
         ) as content_is_idle
     from leaders
     cross join chance
+    cross join evidence
     left join leaderboard as own on leader = own.recommender
     left join leaderboard as other on rival = other.recommender
     left join leaderboard as content on best_content = content.recommender
@@ -33,7 +36,7 @@ with joined as (
 select
     *,
     case
-        when test_users < 30 or leader is null then 'cannot tell'
+        when not enough or leader is null then 'cannot tell'
         when over_bestsellers.significant and over_bestsellers.difference < 0 then 'bestsellers'
         when not beats_chance then 'cannot tell'
         when rival is null and over_bestsellers.significant then leader_family

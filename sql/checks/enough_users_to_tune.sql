@@ -1,4 +1,4 @@
--- The validation fold has the 30 users that tuning and learnt hybrids need.
+-- The validation fold has as many users as tuning and learnt hybrids need.
 -- @warning on validation_held_out
 select
     format(
@@ -6,4 +6,4 @@ select
         || 'and hybrids weigh their members equally', count(distinct user_code)
     ) as problem
 from validation_held_out
-having count(distinct user_code) < 30
+having count(distinct user_code) < (select fewest_users from evidence)

@@ -19,14 +19,6 @@ user_coverage as (
     group by all
 ),
 
-fold_sizes as (
-    select
-        fold,
-        count(*) as items
-    from candidates
-    group by all
-),
-
 catalogue_coverage as (
     select
         best_ranks.recommender,

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from pipelines.disk import whole_or_nothing
 from pipelines.sources.web.errors import FetchError
 from pipelines.sources.web.fetcher import Fetcher
-from pipelines.sources.web.store import whole_or_nothing
 from recsys.errors import Problem
 
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error)

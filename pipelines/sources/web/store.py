@@ -19,6 +19,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from pipelines.disk import taking_turns, whole_or_nothing
 from recsys.errors import Problem
 
 
@@ -28,17 +29,6 @@ class Page:
     body: bytes | None
     """None if there is no such page."""
     fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
-
-
-@contextmanager
-def whole_or_nothing(path: Path) -> Iterator[Path]:
-    """Yield a file to write, which takes `path`'s name only if the block succeeds."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -76,18 +66,11 @@ class Store:
     @contextmanager
     def shelf(self, base_url: str, kind: str) -> Iterator[Shelf]:
         """Runs take turns at a shelf, so two studies neither fetch twice nor double the pace."""
-        from filelock import FileLock, Timeout  # slow to import
-
         digest = sha256(base_url.encode()).hexdigest()[:8]
         folder = self._folder / f"{_host(base_url)}-{digest}" / kind
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock")
-        try:
-            held = lock.acquire(timeout=0)
-        except Timeout:
-            self._say(f"Waiting for another run, which is fetching from {base_url}.")
-            held = lock.acquire()
-        with held:
+        waiting = f"Waiting for another run, which is fetching from {base_url}."
+        with taking_turns(folder, lambda: self._say(waiting)):
             yield Shelf(folder)
 
     def not_before(self, url: str) -> float:
