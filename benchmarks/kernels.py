@@ -25,11 +25,14 @@ import polars as pl
 from recsys.algorithms import Ease, Ials, ItemKnn, Rp3Beta, Sup, Upa, UserKnn
 from recsys.content import Content
 from recsys.contract import Fold
+from recsys.errors import Problem
 from recsys.harness import recommend_all
 from recsys.matrices import Csr
 
 HARNESS = Path(__file__).resolve().parents[2] / "shared" / "bench"
 PEERS = ["similaripy", "sparse_dot_topn", "irspack", "implicit", "sklearn"]
+PATIENCE = 20  # a peer is stopped once its process has taken this many times as long as ours,
+CLOSE = 1.3  # or as the fastest peer's
 MODELS = {  # with the harness's settings
     "user-knn": UserKnn(neighbours=75),
     "sup": Sup(neighbours=50),
@@ -81,12 +84,18 @@ def work(options):
     users = np.argsort(-matrix[:, items].getnnz(axis=1))[:200]
     corner = matrix[users][:, items].sorted_indices()
     time_once(peers, options.worker, corner, [texts[item] for item in items])
-    print(json.dumps({"task": options.worker, **time_once(peers, options.worker, matrix, texts)}))
+    try:
+        figures = time_once(peers, options.worker, matrix, texts)
+    except Problem as problem:  # EASE, on a large set
+        figures = {"refused": str(problem)}
+    print(json.dumps({"task": options.worker, **figures}))
 
 
-def lines_of(*command):
+def run(*command):
+    """Return the line that a timing's process prints, and how long the process took."""
+    start = time.perf_counter()
     done = subprocess.run([sys.executable, *command], check=True, stdout=subprocess.PIPE, text=True)
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return json.loads(done.stdout or "{}"), time.perf_counter() - start
 
 
 def middle(rows):
@@ -98,21 +107,26 @@ def measure(task, options):
     interactions, text = options.data
     ours, theirs, racing = [], {}, [] if options.json else options.peers
     for _ in range(options.rounds):
-        ours += lines_of(
+        row, seconds = run(
             __file__, "--worker", task, "--harness", options.harness, "--data", *options.data
         )
-        if not racing:
-            continue
-        for row in lines_of(
-            options.harness / "peers.py", interactions, "--text", text, "--tasks", task,
-            "--modes", "study", "--timeout", "3600", "--peers", *racing,
-        ):  # fmt: skip
+        if "refused" in row:
+            return row, None
+        ours.append(row)
+        patience = PATIENCE * seconds
+        for peer in racing:
+            row, seconds = run(
+                options.harness / "peers.py", interactions, "--text", text, "--tasks", task,
+                "--modes", "study", "--timeout", str(patience), "--peers", peer,
+            )  # fmt: skip
             if "wall_s" in row:
-                theirs.setdefault(row["peer"], []).append(row)
+                theirs.setdefault(peer, []).append(row)
+                patience = min(patience, CLOSE * seconds)
         times = {peer: middle(rows)["wall_s"] for peer, rows in theirs.items()}
-        racing = [peer for peer in times if times[peer] < 2 * min(times.values())]
-    finishers = [middle(theirs[peer]) for peer in racing]
-    return middle(ours), min(finishers, key=lambda row: row["wall_s"], default=None)
+        racing = sorted(
+            (it for it in times if times[it] < CLOSE * min(times.values())), key=times.get
+        )
+    return middle(ours), middle(theirs[racing[0]]) if racing else None
 
 
 def movielens_files(harness, folder):
@@ -149,6 +163,8 @@ def main():
 
 
 def comparison(ours, peer):
+    if "refused" in ours:
+        return f"{ours['task']:<9} {ours['refused']}"
     line = f"{ours['task']:<9} ours {ours['wall_s']:.3f} s"
     if peer is None:
         return f"{line}; no peer is installed, or none finished"
