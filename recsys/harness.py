@@ -9,7 +9,7 @@ from scipy import sparse
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold, Scorer
 from recsys.errors import Problem
-from recsys.matrices import Csr
+from recsys.matrices import Csr, with_values
 from recsys.topk import Product, Ranking, Scores, top_k
 
 _DENSE_CELLS = 2**23  # 32 MB of scores at a time
@@ -60,4 +60,6 @@ def _checked(scores: Scores | sparse.sparray, shape: tuple[int, int]) -> Scores:
     values = matrix.data if sparse.issparse(matrix) else matrix
     if not values.max(initial=0) < np.inf:
         raise Problem("its scores hold NaN or +inf; give -inf to an item that must not be listed")
-    return Product.of(matrix) if sparse.issparse(matrix) else matrix
+    if sparse.issparse(matrix):  # the kernel bars an item by a factor of 0, and -inf * 0 is NaN
+        return Product.of(with_values(matrix, np.maximum(values, np.finfo(np.float32).min)))
+    return matrix

@@ -1,10 +1,10 @@
 """This machine's cores and memory."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ _FEW_ROWS = 64  # starting threads would cost more than these rows do
 _MOST_ROWS = 4096  # keeps a block's own arrays in the cache
 
 _one_thread = ContextVar("one_thread", default=False)
+_pair_given_up: ContextVar[Event | None] = ContextVar("pair_given_up", default=None)
 
 
 @contextmanager
@@ -34,27 +35,34 @@ def on_one_thread() -> Iterator[None]:
 
 def in_blocks(work: Callable[[int, int], T], rows: int) -> list[T]:
     """Return `work(start, stop)` for ranges that cover the rows, computed on every thread."""
-    threads = _threads() if rows > _FEW_ROWS else 1
+    threads, given_up = _threads() if rows > _FEW_ROWS else 1, _pair_given_up.get()
     blocks = max(threads * _BLOCKS_PER_THREAD if threads > 1 else 1, -(-rows // _MOST_ROWS))
     edges = np.linspace(0, rows, blocks + 1).astype(int).tolist()
+
+    def block(start: int, stop: int) -> T:
+        if given_up and given_up.is_set():
+            raise CancelledError
+        return work(start, stop)
+
     if threads == 1:
-        return list(map(work, edges[:-1], edges[1:]))
+        return list(map(block, edges[:-1], edges[1:]))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, edges[:-1], edges[1:]))
+        return list(pool.map(block, edges[:-1], edges[1:]))
 
 
-def two_at_a_time(work: Callable[[T], U], tasks: Iterable[T]) -> Iterator[U]:
-    """Map in order. While one task is in a single-threaded stretch, the other has the cores."""
-    if _threads() == 1:
+def two_at_a_time(work: Callable[[T], U], tasks: Sequence[T]) -> Iterator[U]:
+    """Map in order, by pairs, so that a task's single-threaded stretches leave no core idle."""
+    if _threads() == 1 or len(tasks) == 1:
         yield from map(work, tasks)
         return
-    with ThreadPoolExecutor(2) as pool:
-        started: deque[Future[U]] = deque()
-        for task in tasks:
-            started.append(pool.submit(work, task))
-            if len(started) == 2:
-                yield started.popleft().result()
-        yield from (future.result() for future in started)
+    for start in range(0, len(tasks), 2):
+        given_up = Event()
+        with ThreadPoolExecutor(2, initializer=_pair_given_up.set, initargs=(given_up,)) as pool:
+            try:
+                results = list(pool.map(work, tasks[start : start + 2]))
+            finally:  # Ctrl-C reaches only this thread
+                given_up.set()
+        yield from results
 
 
 def _threads() -> int:
@@ -65,6 +73,7 @@ def _threads() -> int:
 
 def require_memory(needed: float, purpose: str, advice: str) -> None:
     """Refuse at once what would otherwise be killed halfway."""
+    needed *= 2 if _pair_given_up.get() else 1  # the other task of a pair needs as much
     if needed > 2**28 and needed > (free := psutil.virtual_memory().available):
         raise Problem(
             f"{purpose} needs about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free; "

@@ -51,6 +51,17 @@ def test_a_dense_array_ranks_as_sorting_does(seed):
     assert (scores == before).all()
 
 
+@pytest.mark.parametrize("is_binary", [True, False])
+def test_a_rows_scores_owe_nothing_to_the_other_rows(is_binary):
+    """A cluster cuts users into other blocks than a local run, and must give the same lists."""
+    rng = np.random.default_rng(0)
+    left = Csr(rng.random((100, 40)) * (rng.random((100, 40)) < 0.5))
+    right = (rng.random((40, 700)) < rng.random((40, 1)) ** 3) * 1.0  # long and short rows
+    right = Csr(right if is_binary else right * rng.random(right.shape))
+    alone = [top_k(Product(left[[row]], right), 20).scores for row in range(100)]
+    assert (top_k(Product(left, right), 20).scores == np.concatenate(alone)).all()
+
+
 def test_shapes_that_do_not_fit_never_reach_the_kernel():
     with pytest.raises(ValueError, match="cannot multiply"):
         top_k(Product(Csr((2, 3)), Csr((4, 5))), 1)

@@ -1,0 +1,51 @@
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from recsys.errors import Problem
+from recsys.machine import in_blocks, require_memory, two_at_a_time
+
+
+@pytest.fixture(autouse=True)
+def two_threads(monkeypatch):
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 2)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 65, 50_000])
+def test_blocks_cover_each_row_once_in_order(rows):
+    assert [row for block in in_blocks(range, rows) for row in block] == list(range(rows))
+
+
+@pytest.mark.parametrize("tasks", [0, 1, 2, 5])
+def test_pairs_keep_their_order(tasks):
+    assert list(two_at_a_time(str, range(tasks))) == list(map(str, range(tasks)))
+
+
+def test_an_interrupt_stops_the_other_task_between_blocks():
+    started, never, done = Event(), Event(), []
+
+    def block(start, stop):
+        started.set()
+        never.wait(0.01)
+        done.append(start)
+
+    def task(number):
+        if number:
+            return in_blocks(block, 4096 * 1000)
+        started.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(two_at_a_time(task, [0, 1]))
+    assert 0 < len(done) < 1000
+
+
+def test_a_pair_must_fit_in_memory_together(monkeypatch):
+    def task(_):
+        require_memory(3e9, "it", "use less")
+
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=5e9))
+    assert list(two_at_a_time(task, [0])) == [None]
+    with pytest.raises(Problem, match=r"needs about 6\.0 GB"):
+        list(two_at_a_time(task, [0, 1]))
