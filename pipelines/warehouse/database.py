@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 DatabaseError = duckdb.Error
 # Older clients read it, and later formats take twenty times as long to compress long texts.
-_STORAGE_VERSION = "v1.2.0"
+STORAGE_VERSION = "v1.2.0"
 
 
 def complaint(error: DatabaseError) -> str | None:
@@ -59,13 +59,14 @@ class Database:
     def __init__(self, path: Path | str = ":memory:", *, read_only: bool = False) -> None:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
-            "storage_compatibility_version": _STORAGE_VERSION,
+            "storage_compatibility_version": STORAGE_VERSION,
         }
         self._connection = duckdb.connect(path, read_only=read_only, config=config)
         self.until_closed = ExitStack()
         """Holds whatever must last as long as the connection."""
         self.until_closed.callback(self._connection.close)
         self.run("set enable_progress_bar = false; set timezone = 'UTC'")
+        self.run("set storage_compatibility_version = 'latest'")  # it shapes parse trees too
 
     def __enter__(self) -> Self:
         return self

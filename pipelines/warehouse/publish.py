@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.database import DatabaseError, identifier, literal
+from pipelines.warehouse.database import STORAGE_VERSION, DatabaseError, identifier, literal
 from pipelines.warehouse.folder import RESULTS
 from pipelines.warehouse.history import write_history
 from pipelines.warehouse.provenance import Provenance
@@ -26,7 +26,7 @@ def write_results(
     db = build.db
     private = identifier(db.value("select current_database()"))
     path = literal(folder / RESULTS)
-    db.run(f"attach {path} as results; use results")
+    db.run(f"attach {path} as results (storage_version '{STORAGE_VERSION}'); use results")
     try:
         with db.transaction():
             for step in build.plan.steps.values():
