@@ -33,6 +33,7 @@ HARNESS = Path(__file__).resolve().parents[2] / "shared" / "bench"
 PEERS = ["similaripy", "sparse_dot_topn", "irspack", "implicit", "sklearn"]
 PATIENCE = 20  # a peer is stopped once its process has taken this many times as long as ours,
 CLOSE = 1.3  # or as the fastest peer's
+START_UP_SECONDS = 10  # allowed on top, as the libraries' imports differ
 MODELS = {  # with the harness's settings
     "user-knn": UserKnn(neighbours=75),
     "sup": Sup(neighbours=50),
@@ -117,11 +118,13 @@ def measure(task, options):
         for peer in racing:
             row, seconds = run(
                 options.harness / "peers.py", interactions, "--text", text, "--tasks", task,
-                "--modes", "study", "--timeout", str(patience), "--peers", peer,
+                "--modes", "study", "--timeout", str(patience + START_UP_SECONDS), "--peers", peer,
             )  # fmt: skip
             if "wall_s" in row:
                 theirs.setdefault(peer, []).append(row)
                 patience = min(patience, CLOSE * seconds)
+            elif row:
+                print(f"{task}: {peer} is out: {row['error']}", file=sys.stderr)
         times = {peer: middle(rows)["wall_s"] for peer, rows in theirs.items()}
         racing = sorted(
             (it for it in times if times[it] < CLOSE * min(times.values())), key=times.get
