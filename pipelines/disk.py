@@ -1,4 +1,4 @@
-"""Files that several processes share, any of which may be killed."""
+"""Writing to disk from a process that may be killed, or may not be the only one."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,7 +7,10 @@ from pathlib import Path
 
 @contextmanager
 def whole_or_nothing(path: Path) -> Iterator[Path]:
-    """Yield a file to write, which takes `path`'s name only if the block succeeds."""
+    """Yield a file to write, which takes `path`'s name only if the block succeeds.
+
+    Its name is fixed, so that the next try replaces what a killed one left. Writers take turns.
+    """
     partial = path.with_name(f".{path.name}.partial")
     try:
         yield partial

@@ -9,6 +9,7 @@ from pipelines.steps.matrices import Purpose, fold_deps, relation
 from pipelines.study.protocol import ColdItems
 from pipelines.warehouse.shrink import input_sizes
 from recsys.errors import Problem
+from recsys.settings import quoted
 
 # Each file of a fold: its relation, and the ids that it holds.
 _FOLD_FILES = {
@@ -45,9 +46,12 @@ def export_splits(run: Run, output: Output) -> None:
             output.inside(f"{folder}/{file}").rows(build.db, f"select {ids} from {rows}")
 
 
-def export_live(run: Run, recommender: str, k: int, output: Output) -> None:
+def export_live(run: Run, recommender: str | None, k: int, output: Output) -> None:
     """Refit on everything, and fill each user's list up to k with bestsellers."""
-    known("recommender", recommender, [member.name for member in run.study.members])
+    names = [member.name for member in run.study.members]
+    if recommender is None:
+        raise Problem(f"say which recommender goes live, with --recommender: {quoted(names)}")
+    known("recommender", recommender, names)
     bestsellers = next(it.name for it in run.study.lineup if it.entry.algorithm == "popular")
     own, spare = (Lineup(run.study).lists_table(it, "live") for it in (recommender, bestsellers))
     build = run.build_of(plan(run.study, wanted=[own, spare], live_depth=k))

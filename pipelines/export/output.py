@@ -59,8 +59,11 @@ class Output:
 
     @contextmanager
     def _draft(self) -> Iterator[Path]:
-        if self.path is None or self.path.is_dir():
+        if self.path is None:
             raise Problem("name a file for this export with -o")
+        if self.path.is_dir():
+            example = self.path / f"rows{SUFFIXES[self.format]}"
+            raise Problem(f"{self.path} is a folder; name a file, as in -o {example}")
         if self.path.resolve() in self.protected or self.path.suffix == ".duckdb":
             raise Problem(f"{self.path} is one of the study's own files; export to another")
         if self.path.exists() and not self.path.is_file():  # such as /dev/stdout

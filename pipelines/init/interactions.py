@@ -7,6 +7,7 @@ from pipelines.init.sample import Sample
 from pipelines.sources.tables.spellings import NUMBER, TIME, Kind
 from pipelines.sources.tables.table import loosely
 from pipelines.warehouse.database import identifier, literal
+from recsys.errors import Problem
 from recsys.settings import quoted
 
 _PLACEHOLDERS = (
@@ -27,7 +28,14 @@ _MOST_UNRATED = 0.2
 
 def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
     section = Section("interactions", {"path": sample.upload.path})
-    user = _choose(sample, "user", names.USER.candidates(sample.singles))
+    users = names.USER.candidates(sample.singles)
+    is_named = users or "user" in sample.upload.given
+    if catalogue and not is_named and names.USER.candidates(catalogue.singles):
+        raise Problem(
+            f"{catalogue.upload.path} names users and {sample.upload.path} does not. Give the "
+            "interactions first and the items second, or pass --user"
+        )
+    user = _choose(sample, "user", users)
     items = names.ITEM.candidates(name for name in sample.singles if name != user)
     listed = set(map(loosely, catalogue.singles if catalogue else ()))
     item = _choose(sample, "item", [name for name in items if loosely(name) in listed] or items)

@@ -4,7 +4,7 @@ import textwrap
 
 from pipelines.report.grid import Grid, Table
 from pipelines.report.labels import protocol
-from pipelines.report.tables import TABLES
+from pipelines.report.tables import COVERAGE_KEY, TABLES
 from pipelines.warehouse.database import Database
 
 _WIDTH = 100
@@ -37,7 +37,7 @@ def headline(db: Database) -> str:
     paragraphs = [
         _wrapped(counts, protocol(db), note),
         _wrapped(*_funnel(db)),
-        _plain(TABLES["leaderboard"].grid(db)),
+        f"{_plain(TABLES['leaderboard'].grid(db))}\n{COVERAGE_KEY}",
         _plain(_PAIRS.grid(db)),
         "\n".join(
             ["To skip the search next time, put this in the study file:\n[recommenders]", *tuned]

@@ -21,10 +21,11 @@ def protocol(db: Database) -> str:
     """Return one sentence that says how the figures were made."""
     row = db.records(
         "select * replace ((select count(*) from folds) as folds), "
-        "(select count(distinct user_code) from test_users) as tested from protocol"
+        "dropped + remaining as eligible from protocol, funnel where stage = 'over max_test_users'"
     )[0]
-    details = "{tested:,} test users (catalogue: {catalogue}; exclude: {exclusion}; seed: {seed})"
-    return f"{_SPLITS[row['split']]}, {details}.".format_map(row)
+    tested = "a random {remaining:,} of {eligible:,}" if row["dropped"] else "{remaining:,}"
+    details = "(catalogue: {catalogue}; exclude: {exclusion}; seed: {seed})"
+    return f"{_SPLITS[row['split']]}, {tested} test users {details}.".format_map(row)
 
 
 def column_texts(values: Sequence[object]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from pipelines.report.grid import Table
 
+COVERAGE_KEY = "UCOV is how full the lists are, CCOV how much of the catalogue they reach."
 _PAIRS = "(from leading_pairs where nth <= 8)"
 _AT_K = "semi join primary_metric using (k)"
 
@@ -27,8 +28,7 @@ TABLES = {
     "leaderboard": Table(
         "Accuracy and coverage at K = {k}",
         "The best is in bold. * Significantly below the best (paired t-test by user, with Holm's "
-        "correction, p < 0.05). UCOV is how full the lists are, CCOV how much of the catalogue "
-        "they reach.",
+        f"correction, p < 0.05). {COVERAGE_KEY}",
         f"""
         select recommender as "Recommender", value as "{{measure}}", behind_best as marked,
             hit_users::integer as "Users in 1,000 with a hit", ndcg as "nDCG", recall as "Recall",

@@ -30,7 +30,12 @@ class Entry(Settings):
     @model_validator(mode="before")
     @classmethod
     def _make_model(cls, keys: Any, info: ValidationInfo) -> Any:
-        if not isinstance(keys, dict) or "algorithm" not in keys:
+        if not isinstance(keys, dict):
+            raise ValueError(
+                'must be a table with an algorithm, such as { algorithm = "user-knn" }. A setting '
+                "of the study goes under its own heading, such as [protocol]"
+            )
+        if "algorithm" not in keys:
             raise ValueError(f'needs an algorithm: one of {quoted(_KINDS)}, or "file.py:Class"')
         path, is_file, name = str(keys["algorithm"]).rpartition(".py:")
         if not is_file:

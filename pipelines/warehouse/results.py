@@ -10,7 +10,10 @@ def open_results(folder: StudyFolder) -> Database:
     folder.require_owner()
     newest = folder.newest()
     if newest is None:
-        raise Problem(f"{folder.path} has no results yet; run the study first, or check --home")
+        raise Problem(
+            f"{folder.path} has no results yet; run the study first. If you ran it from another "
+            "folder, pass the recsys-results there as --home"
+        )
     try:
         return Database(newest.path / RESULTS, read_only=True)
     except DatabaseError as error:

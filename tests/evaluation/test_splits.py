@@ -209,3 +209,9 @@ def test_a_cap_samples_test_users_and_leaves_their_lists_alone(project):
     some = set(project.configure(protocol={"max_test_users": 7}).built("recommendations"))
     assert len({row[2] for row in some}) == 7
     assert some < everyone
+
+
+def test_a_cap_is_named_where_it_costs_the_verdict(project):
+    output = project.configure(protocol={"max_test_users": 7}).cli("run").stdout
+    assert "a random 7 of 40 test users" in output
+    assert "max_test_users left out 33 of 40" in output

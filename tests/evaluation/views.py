@@ -51,7 +51,7 @@ class Views:
             "lists": ("recommender fold user_code rank item_code", listed),
             "lineup": (_LINEUP, lineup),
             "cutoffs": ("k", [(k,) for k in cutoffs]),
-            "primary_metric": ("metric:text k", [("map", cutoffs[0])]),
+            "primary_metric": ("metric:text k measure:text", [("map", cutoffs[0], "MAP")]),
             "catalogue": ("item_code", [(code,) for code in range(len(ITEMS))]),
             "chance": ("precision:double", [(0.001,)]),
         }

@@ -258,3 +258,7 @@ def test_a_header_may_give_types_as_recboles_do(init):
 def test_a_catalogues_list_of_who_chose_an_item_is_not_content(init):
     items = catalogue("id,title,liked_by,buyers", "{i},The {name},ann {name},bob {name}")
     assert init(PLAIN, items=items)["items"]["attributes"] == ["title"]
+
+
+def test_swapped_files_are_named_as_such(init):
+    assert "Give the interactions first" in init(catalogue("item,title", "{i},{name}"), items=PLAIN)

@@ -29,6 +29,7 @@ def recommender(**settings):
         ({"items": {"attributes": ["title", "Title"]}}, "a name is repeated"),
         ({"name": "../up"}, "cannot name a study"),
         (recommender(), "recommenders.mine: needs an algorithm"),
+        ({"recommenders": {"max_test_users": 50}}, "goes under its own heading"),
         (recommender(algorithm="userknn"), 'did you mean "user-knn"?'),
         (recommender(algorithm="sup", neighbors=3), 'did you mean "neighbours"?'),
         (recommender(algorithm="sup", neighbours=0), "recommenders.mine.neighbours is 0"),

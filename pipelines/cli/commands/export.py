@@ -55,14 +55,14 @@ def command(
         from pipelines.export.built import export_live, export_splits
         from pipelines.run import start_run
 
-        if what == "live" and recommender is None:
-            raise click.UsageError("say which recommender goes live, with --recommender")
         with terminal_progress(file.name) as progress, start_run(file, home, progress) as run:
             target = Output(output, layout, verbatim, [file.path, *run.study.inputs()])
-            if recommender and what == "live":
+            if what == "live":
                 export_live(run, recommender, k, target)
             else:
                 export_splits(run, target)
             note = run.study.note
+    if output:
+        click.echo(f"Wrote {output}.", err=True)
     if note:
         click.echo(note, err=True)

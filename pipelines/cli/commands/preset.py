@@ -42,3 +42,4 @@ def _list() -> None:
         click.echo(f"{name}: {summary}")
         for notice in Study.read(locate(name)).notices():
             click.echo(f"  - {notice}")
+    click.echo("\nRun one with `recsys run NAME`, or copy it with `recsys preset NAME -o FILE`.")
