@@ -23,6 +23,7 @@ _MARKUP = (
     r"""|</?[a-z][a-z0-9:]*(\s+[\w:-]+\s*=\s*("[^"]*"|'[^']*'|[^\s<>]+)|\s+[\w:-]+)*\s*/?>"""
 )
 _DECOMPOSED = r"[\p{M}\u1100-\u11ff]"  # accents, and Korean letters, that stand apart
+_TEXT = pl.col("text")
 _ENTITY = r"&#?\w{2,31};"
 
 
@@ -53,34 +54,41 @@ def _unescaped(texts: pl.Series) -> pl.Series:
 
 def count_terms(texts: pl.Series, stop_words: Collection[str]) -> Csr:
     """Count lower-cased words: texts x terms, with the terms in alphabetical order."""
-    return _count(texts, pl.col("text").str.to_lowercase().str.extract_all(_TOKEN), stop_words)
+    return _count(texts, " ", _TEXT.str.to_lowercase().str.extract_all(_TOKEN), stop_words)
 
 
 def count_values(texts: pl.Series) -> Csr:
     """Count whole values, such as names, which | or ; keep apart."""
-    values = pl.col("text").str.to_lowercase().str.replace_all(r"\s+", " ")
-    return _count(texts, values.str.extract_all(r"[^|; ]([^|;]*[^|; ])?"), ())
+    values = _TEXT.str.to_lowercase().str.replace_all(r"\s+", " ")
+    return _count(texts, "|", values.str.extract_all(r"[^; ]([^;]*[^; ])?"), ())
 
 
-def _count(texts: pl.Series, terms: pl.Expr, stop_words: Collection[str]) -> Csr:
-    postings = (
+def _count(texts: pl.Series, separator: str, terms: pl.Expr, stop_words: Collection[str]) -> Csr:
+    """Split plainly first, so that the slow pattern reads each distinct piece only once."""
+    pieces = _postings(texts, _TEXT.str.split(separator))
+    found = _postings(pieces["term"], terms)
+    found = found.filter(~pl.col("term").is_in([word.lower() for word in stop_words])).sort("term")
+    return (_matrix(found, pieces.height) @ _matrix(pieces, len(texts))).T.tocsr()
+
+
+def _postings(texts: pl.Series, terms: pl.Expr) -> pl.DataFrame:
+    """Return each term, and the row of each of its occurrences."""
+    return (
         pl.LazyFrame({"text": texts})
         .with_row_index("row")
         .select("row", term=terms)
         .explode("term")
         .group_by("term")
         .agg("row")
-        .filter(~pl.col("term").is_in([word.lower() for word in stop_words]))
         .drop_nulls("term")
-        .sort("term")
         .collect()
-        .get_column("row")
     )
-    rows = postings.explode().to_numpy()
-    ones = np.ones(len(rows), np.float32)
-    counts = from_rows(postings.list.len().to_numpy(), rows, ones, len(texts)).T.tocsr()
-    counts.sum_duplicates()
-    return counts
+
+
+def _matrix(postings: pl.DataFrame, width: int) -> Csr:
+    rows = postings["row"].explode().to_numpy()
+    lengths = postings["row"].list.len().to_numpy()
+    return from_rows(lengths, rows, np.ones(len(rows), np.float32), width)
 
 
 def weigh(counts: Csr, weighting: Weighting) -> Csr:
