@@ -14,7 +14,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -31,6 +30,7 @@ REAL = ["demo", "movielens-1m", "citeulike-a", "citeulike-t"]
 PARTS = ["run", "interfaces", "views", "exports", "lineup", "kernels"]
 YARDSTICK_TASKS = ["tfidf", "user-knn", "sup", "upa"]
 RECSYS = [sys.executable, "-m", "pipelines.cli"]
+TIMED = [sys.executable, Path(__file__).with_name("timed.py")]
 CITEULIKE_T = """
 interactions = {{ source = "citeulike-t", path = "{}" }}
 [recommenders]
@@ -60,16 +60,11 @@ class Bench:
         for _ in range(1 if once or name == "25m" else self.options.rounds):
             if before:
                 before()
-            start = time.perf_counter()
             environment = os.environ | {"RECSYS_HOME": str(self.home)} | env
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            process = subprocess.Popen(list(map(str, command)), env=environment, **quiet)
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                sys.exit(f"failed: {' '.join(process.args)}")
-            walls.append(time.perf_counter() - start)
-            peaks.append(usage.ru_maxrss * 1024 / 1e9)
+            printed = subprocess.check_output([*TIMED, *map(str, command)], env=environment)
+            wall, peak = map(float, printed.split())
+            walls.append(wall)
+            peaks.append(peak)
         wall = median(walls)
         figures = {"wall_s": wall, "yardsticks": wall / self.yardstick, "peak_gb": max(peaks)}
         report(name, what, **{key: round(value, 3) for key, value in figures.items()})
