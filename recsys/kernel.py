@@ -145,7 +145,7 @@ def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result
 
 @compiled
 def _copy(source: Dense, target: Dense) -> None:
-    """Numba's slice assignment is several times slower, and takes a second to compile."""
+    """A plain loop over two slices, which the compiler turns into vector instructions."""
     for index in range(len(source)):
         target[index] = source[index]
 

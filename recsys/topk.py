@@ -111,7 +111,7 @@ def _best(
 
 
 def _sorted_rows(keys: Ints, lengths: Ints) -> Ints:
-    """NumPy's vectorised sort is several times as fast as Numba's, but needs rows of one length."""
+    """Pad the rows to one length, so that NumPy sorts them all in one call."""
     filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
     padded = np.full(filled.shape, np.iinfo(np.int64).max)
     padded[filled] = keys
