@@ -24,6 +24,12 @@ def with_values(matrix: Csr, values: Floats) -> Csr:
     return Csr((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def only_rows(matrix: Csr, wanted: Mask) -> Csr:
+    """Return a matrix of the same shape in which the other rows are empty."""
+    rows = matrix[wanted]
+    return from_rows(np.diff(matrix.indptr) * wanted, rows.indices, rows.data, matrix.shape[1])
+
+
 def unit_rows(matrix: Csr) -> Csr:
     """Scale each row to length 1, so that dot products are cosines. Empty rows stay empty."""
     squares = row_sums(with_values(matrix, np.square(matrix.data)))

@@ -1,6 +1,10 @@
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Scorer, TermAlgorithm
-from recsys.matrices import Csr, unit_rows
+from recsys.contract import NEIGHBOURS, Fold, Scorer, TermAlgorithm
+from recsys.matrices import Csr, Mask, only_rows, row_sums, unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
 from recsys.topk import Product, nearest
@@ -13,9 +17,41 @@ class Sup(TermAlgorithm):
     search = {"neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}
 
     def fit(self, train: Csr, content: Content) -> Scorer:
-        def similar() -> Csr:
-            vectors = unit_rows(self.vectors(content))
-            return nearest(Product(vectors, vectors.T.tocsr()), self.neighbours)
+        return _scorer(train, self._votes(content, row_sums(train.T) > 0))
 
-        votes = content.once(self, similar)
-        return lambda users: Product(train[users], votes)
+    def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
+        """Only the items of users who get a list have a vote."""
+        if folds:
+            voters = sum(row_sums(fold.train[fold.users].T) for fold in folds)
+            votes = self._votes(content, np.greater(voters, 0))
+            yield from (_scorer(fold.train, votes) for fold in folds)
+
+    def _votes(self, content: Content, voters: Mask) -> Csr:
+        similar = content.once((Sup, self.model_dump(exclude={"neighbours"})), _Similar)
+        return similar.rows(self.vectors(content), voters, self.neighbours)
+
+
+def _scorer(train: Csr, votes: Csr) -> Scorer:
+    return lambda users: Product(train[users], votes)
+
+
+class _Similar:
+    """Keeps each item's nearest items for later folds, and for tuning's trials with fewer."""
+
+    _kept: tuple[int, Mask, Csr] | None = None  # replaced whole, as several threads may be here
+
+    def rows(self, vectors: Csr, wanted: Mask, k: int) -> Csr:
+        """Return items x items, with the k largest cosines in at least the `wanted` rows."""
+        kept = self._kept
+        if kept is None or kept[0] < k:
+            kept = k, wanted, _nearest(vectors, wanted, k)
+        depth, done, found = kept
+        if (new := wanted & ~done).any():
+            found = found + _nearest(vectors, new, depth)
+        self._kept = depth, done | new, found
+        return found if k == depth else nearest(Product.of(found), k)
+
+
+def _nearest(vectors: Csr, wanted: Mask, k: int) -> Csr:
+    units = unit_rows(vectors)
+    return nearest(Product(only_rows(units, wanted), units.T.tocsr()), k)

@@ -10,9 +10,9 @@ from recsys.algorithms import Sup, Upa, UserKnn
 from recsys.content import Content
 from recsys.contract import Fold
 from recsys.errors import Problem
-from recsys.harness import recommend
+from recsys.harness import recommend, recommend_all
 from recsys.matrices import Csr
-from tests.algorithms.worlds import fold_of
+from tests.algorithms.worlds import fold_of, random_world
 
 
 class Fixed:
@@ -65,6 +65,16 @@ def test_content_finds_an_unsold_item_and_copes_with_no_text(model):
     fold = fold_of([[1, 0, 0, 0], [1, 0, 1, 1], [0, 0, 1, 0]])
     assert lists(model, fold, 4, content) == [[1], [1], []]
     assert lists(UserKnn(), fold, 4)[0] == [2, 3]
+
+
+def test_sup_gives_the_same_lists_whatever_it_was_asked_before():
+    whole, used = random_world(0)
+    for neighbours, users in [(9, [1]), (3, [2, 3]), (9, [4]), (20, [1, 5]), (1, range(60))]:
+        model, fold = Sup(neighbours=neighbours), fold_of(whole.train.toarray(), users)
+        (found,) = recommend_all(model, [fold], used, 45)
+        fresh = recommend(model, fold, random_world(0)[1], 45)
+        assert found.rows() == fresh.rows()
+        assert found.scores.tolist() == fresh.scores.tolist()
 
 
 def test_many_users_take_no_users_by_users_matrix():
