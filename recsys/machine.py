@@ -52,10 +52,8 @@ def in_blocks(work: Callable[[int, int], T], rows: int) -> list[T]:
 
 def two_at_a_time(work: Callable[[T], U], tasks: Sequence[T]) -> Iterator[U]:
     """Map in order, by pairs, so that a task's single-threaded stretches leave no core idle."""
-    if _threads() == 1 or len(tasks) == 1:
-        yield from map(work, tasks)
-        return
-    for start in range(0, len(tasks), 2):
+    paired = len(tasks) // 2 * 2 if _threads() > 1 else 0
+    for start in range(0, paired, 2):
         given_up = Event()
         with ThreadPoolExecutor(2, initializer=_pair_given_up.set, initargs=(given_up,)) as pool:
             try:
@@ -63,6 +61,7 @@ def two_at_a_time(work: Callable[[T], U], tasks: Sequence[T]) -> Iterator[U]:
             finally:  # Ctrl-C reaches only this thread
                 given_up.set()
         yield from results
+    yield from map(work, tasks[paired:])
 
 
 def _threads() -> int:

@@ -47,5 +47,6 @@ def test_a_pair_must_fit_in_memory_together(monkeypatch):
 
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=5e9))
     assert list(two_at_a_time(task, [0])) == [None]
+    assert list(two_at_a_time(lambda last: last and task(last), [0, 0, 1])) == [0, 0, None]
     with pytest.raises(Problem, match=r"needs about 6\.0 GB"):
         list(two_at_a_time(task, [0, 1]))
