@@ -6,12 +6,13 @@ from pathlib import Path
 
 
 @contextmanager
-def whole_or_nothing(path: Path) -> Iterator[Path]:
+def whole_or_nothing(path: Path, writer: str = "") -> Iterator[Path]:
     """Yield a file to write, which takes `path`'s name only if the block succeeds.
 
-    Its name is fixed, so that the next try replaces what a killed one left. Writers take turns.
+    Its name is fixed, so that the next try replaces what a killed one left. Writers that do not
+    take turns must each give a `writer` of their own.
     """
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.partial{writer}")
     try:
         yield partial
         partial.replace(path)
