@@ -114,7 +114,7 @@ def measure(task, options):
         if "refused" in row:
             return row, None
         ours.append(row)
-        patience = PATIENCE * seconds
+        patience = options.patience * seconds
         for peer in racing:
             row, seconds = run(
                 options.harness / "peers.py", interactions, "--text", text, "--tasks", task,
@@ -145,6 +145,9 @@ def parser():
     found.add_argument("--tasks", nargs="+", choices=TASKS, default=AVAILABLE)
     found.add_argument("--peers", nargs="+", default=PEERS)
     found.add_argument("--rounds", type=int, default=5)
+    found.add_argument(
+        "--patience", type=float, default=PATIENCE, help="stop a peer at this many times our time"
+    )
     found.add_argument("--harness", type=Path, default=HARNESS)
     found.add_argument("--data", nargs=2, type=Path, help="pairs and texts; default: MovieLens-1M")
     found.add_argument("--worker", help=argparse.SUPPRESS)
@@ -170,7 +173,7 @@ def comparison(ours, peer):
         return f"{ours['task']:<9} {ours['refused']}"
     line = f"{ours['task']:<9} ours {ours['wall_s']:.3f} s"
     if peer is None:
-        return f"{line}; no peer is installed, or none finished"
+        return f"{line}; no peer finished. Any that was stopped or failed is named above"
     check = "map10" if "map10" in ours else "nnz"
     return (
         f"{line}, {peer['peer']} {peer['wall_s']:.3f} s: {peer['wall_s'] / ours['wall_s']:.1f}x "
