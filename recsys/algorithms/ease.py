@@ -82,8 +82,13 @@ class _Inverse:
             whole, part = both[: len(users)], both[len(users) :]
         else:
             whole = np.ascontiguousarray(self.of_users(users))
-            weights = product(missing @ self._by_item, self._matrix)
-            part = np.ascontiguousarray(missing - product(self._by_item, weights.T).T) / self._l2
+            # Multiplied from the right: one bestseller would fill a row of `missing @ by_item`.
+            weights = np.zeros((len(users), len(self._matrix)))
+            for items, through_users in self._through_users(np.unique(missing.indices)):
+                weights -= product(missing[:, items], through_users)
+            part = np.ascontiguousarray(product(self._by_item, weights.T).T)
+            part[missing.nonzero()] += 1
+            part /= self._l2
         return whole, np.subtract(whole, part, out=part)
 
     def scores(self, rows: Csr, times_p: Dense, diagonal: Dense) -> Floats:
@@ -99,11 +104,16 @@ class _Inverse:
 
     def _diagonal_by_users(self) -> Dense:
         explained = np.zeros(len(self.items))
-        height = max(1, _BLOCK_CELLS // len(self._matrix))
-        for start in range(0, len(explained), height):
-            block = self._by_item[start : start + height]
-            explained[start : start + height] = (block * product(block, self._matrix)).sum(axis=1)
+        for items, through_users in self._through_users(np.arange(len(explained))):
+            explained[items] = (self._by_item[items] * through_users).sum(axis=1)
         return (1 - explained) / self._l2
+
+    def _through_users(self, items: Ints) -> Iterator[tuple[Ints, Dense]]:
+        """Yield blocks of items, with their columns of X times the users' inverse."""
+        side = len(self._matrix)
+        height = max(side // 4, _BLOCK_CELLS // side)  # each block reads the whole inverse
+        for block in np.split(items, range(height, len(items), height)):
+            yield block, product(self._by_item[block], self._matrix)
 
 
 def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:

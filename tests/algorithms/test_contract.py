@@ -76,7 +76,8 @@ def test_empty_training_gives_no_error(model):
 
 
 @pytest.mark.parametrize("shape", [(90, 45), (45, 90)])
-def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape):
+def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeypatch):
+    monkeypatch.setattr("recsys.algorithms.ease._BLOCK_CELLS", 1)
     whole, content = random_world(8, *shape)
     folds = []
     for users in np.arange(1, 13).reshape(4, 3):
