@@ -1,12 +1,12 @@
 """The Given-N split, and the exclude and catalogue rules."""
 
 from collections import Counter
-from hashlib import md5
 from random import Random
 
 import pytest
 
 from recsys.errors import Problem
+from tests.evaluation.splitting import seeded, swap_what_fold_0_hides
 from tests.helpers import Project, random_items, random_pairs
 
 TRAINING = """
@@ -14,10 +14,6 @@ TRAINING = """
     from training join users using (user_code) join catalogue using (item_code)
 """
 LISTS = "from recommendations order by all"
-
-
-def seeded(*parts):
-    return int.from_bytes(md5("/".join(map(str, parts)).encode()).digest()[8:], "little")
 
 
 def test_the_split_is_the_documented_function_of_ids_and_seed(project):
@@ -59,17 +55,8 @@ def test_row_order_threads_and_hash_seed_change_nothing(project, tmp_path):
 def test_a_folds_lists_do_not_depend_on_what_it_hides(project):
     project.configure(recommenders={name: {"algorithm": name} for name in ("upa", "popular")})
     lists = "select * exclude (hit) from recommendations where fold = 0 order by all"
-    before, pairs = project.built("recommendations", lists), set(random_pairs())
-    hidden = {(user, item) for fold, user, item in project.built("hidden") if fold == 0}
-    swapped = 0
-    for user, item in sorted(hidden):
-        # A replacement is hidden in its turn if its hash is lower still.
-        for other in (f"i{n}" for n in range(30) if (user, f"i{n}") not in pairs | hidden):
-            if seeded(0, "pair", user, other) < seeded(0, "pair", user, item):
-                pairs, swapped = pairs - {(user, item)} | {(user, other)}, swapped + 1
-                break
-    project.write_pairs(sorted(pairs))
-    assert swapped > 10
+    before = project.built("recommendations", lists)
+    swap_what_fold_0_hides(project, random_pairs(), items=30)
     assert project.built("recommendations", lists) == before
 
 

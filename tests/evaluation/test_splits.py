@@ -1,43 +1,13 @@
 """What holds for every split, and the rules of time, cold-items and files."""
 
-from datetime import date, timedelta
+from datetime import date
 from random import Random
 
 import pytest
 
 from recsys.errors import Problem
+from tests.evaluation.splitting import PROTOCOLS, random_rows, set_up
 from tests.helpers import Project, random_items
-
-HEADER = ["user_id", "item_id", "stars", "day"]
-COLUMNS = {"rating": "stars", "min_rating": 4, "time": "day"}
-PROTOCOLS = {
-    "given": {"hidden": 2, "min_train": 2, "folds": 3},
-    "time": {"window_days": 10, "folds": 2},
-    "cold-items": {},
-    "files": {"test": "test.csv"},
-}
-
-
-def random_rows(seed, count=700):
-    """Includes repeats, low ratings, and pairs whose rating changes."""
-    rng = Random(seed)
-    day = lambda: date(2026, 1, 1) + timedelta(rng.randrange(60))  # noqa: E731
-    return [
-        (f"u{rng.randrange(30)}", f"i{rng.randrange(60)}", rng.choice([1, 4, 5]), day())
-        for _ in range(count)
-    ]
-
-
-def set_up(project, split, rows, **protocol):
-    project.write_items(random_items(items=60))
-    project.write_pairs(rows, HEADER)
-    if split == "files":
-        project.write_pairs([row for row in rows if row[3].month != 2], HEADER)
-        project.write_pairs([row for row in rows if row[3].month == 2], HEADER, "test.csv")
-    project.configure(protocol=None, interactions=COLUMNS)
-    return project.configure(
-        protocol={"split": split, "cutoffs": [3]} | PROTOCOLS[split] | protocol
-    )
 
 
 def with_ids(project, relation):

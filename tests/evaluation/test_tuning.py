@@ -5,8 +5,7 @@ import tomllib
 
 import pytest
 
-from tests.evaluation.test_given import seeded
-from tests.evaluation.test_splits import PROTOCOLS, random_rows, set_up
+from tests.evaluation.splitting import PROTOCOLS, random_rows, set_up, swap_what_fold_0_hides
 from tests.helpers import Project, random_items, random_pairs
 
 LISTS = "select recommender, fold, user_id, rank, item_id, score from recommendations"
@@ -38,14 +37,7 @@ def test_a_folds_hidden_pairs_change_neither_tuning_nor_its_lists(project):
     with_default_lineup(project, sorted(pairs)).configure(protocol={"folds": 6})
     own = f"{LISTS} where fold = 0 order by all"
     before = project.built("recommendations", own), project.built("trials")
-    hidden = {(user, item) for fold, user, item in project.built("hidden") if fold == 0}
-    for user, item in sorted(hidden):
-        unseen = [f"i{n}" for n in range(60) if (user, f"i{n}") not in pairs | hidden]
-        other = min(unseen, key=lambda it, user=user: seeded(0, "pair", user, it))
-        if seeded(0, "pair", user, other) < seeded(0, "pair", user, item):
-            pairs = pairs - {(user, item)} | {(user, other)}
-    project.write_pairs(sorted(pairs))
-    assert len(hidden - pairs) > 10
+    swap_what_fold_0_hides(project, pairs, items=60)
     assert (project.built("recommendations", own), project.built("trials")) == before
 
 

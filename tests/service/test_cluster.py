@@ -1,5 +1,7 @@
 """A real Dask cluster of two worker processes, on loopback."""
 
+import socket
+
 import pytest
 
 from recsys.errors import Problem
@@ -44,5 +46,8 @@ def test_a_cluster_gives_the_local_lists_though_a_worker_dies(project):
 
 def test_a_scheduler_that_is_not_there_is_named(project, monkeypatch):
     monkeypatch.setattr("pipelines.cluster._TIMEOUT_SECONDS", 0.2)
-    with pytest.raises(Problem, match=r"no Dask scheduler answers at tcp://127\.0\.0\.1:1"):
-        project.configure(compute={"scheduler": "tcp://127.0.0.1:1"}).run()
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(Problem, match=f"no Dask scheduler answers at {address}"):
+            project.configure(compute={"scheduler": address}).run()
