@@ -12,7 +12,7 @@ from pipelines.warehouse.fingerprint import code_fingerprint
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold
 from recsys.errors import Problem, needs_extra
-from recsys.harness import recommend
+from recsys.harness import recommend_all
 from recsys.machine import on_one_thread
 from recsys.matrices import Ints, with_values
 from recsys.topk import Ranking
@@ -61,11 +61,11 @@ class Cluster:
         done: dict[tuple[int, int], Ranking] = {}
         # Dask reruns a lost task, but not one whose data was lost with it.
         for _ in range(_ATTEMPTS):
-            tasks = {
-                key: self._submit(model, folds[key[0]], users, content, k)
-                for key, users in blocks.items()
-                if key not in done
-            }
+            tasks = {}
+            with suppress(OSError, FutureCancelledError):  # a worker died while data was sent
+                for key, users in blocks.items():
+                    if key not in done:
+                        tasks[key] = self._submit(model, folds[key[0]], users, content, k)
             for key, task in tasks.items():
                 with suppress(KilledWorker, FutureCancelledError):
                     done[key] = task.result()
@@ -85,9 +85,11 @@ class Cluster:
         """Wait for a worker, and count the cluster's threads."""
         try:
             self._client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
+            return sum(self._client.nthreads().values())
         except TimeoutError as error:
             raise Problem(f"the Dask scheduler at {self._address} has no workers") from error
-        return sum(self._client.nthreads().values())
+        except (OSError, RuntimeError) as error:
+            raise Problem(f"the Dask scheduler at {self._address} was lost") from error
 
     def _send(self, data: Fold | Content) -> Any:
         """Send something once in a run, unless it is lost. Workers copy it from each other."""
@@ -105,7 +107,8 @@ def _work(task: _Parcel, fold: _Parcel, content: _Parcel) -> Ranking:
         raise Problem("a worker has other versions of recsys-compare or its libraries than this")
     train, exclude, candidates = fold.content
     with on_one_thread():  # Dask runs a task on each of a worker's threads
-        return recommend(model, Fold(train, users, exclude, candidates), content.content, k)
+        folds = [Fold(train, users, exclude, candidates)]
+        return next(recommend_all(model, folds, content.content, k))
 
 
 def _packed(fold: Fold) -> tuple[Any, ...]:
