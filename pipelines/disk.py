@@ -1,23 +1,36 @@
 """Writing to disk from a process that may be killed, or may not be the only one."""
 
+import glob
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 @contextmanager
-def whole_or_nothing(path: Path, writer: str = "") -> Iterator[Path]:
+def whole_or_nothing(path: Path, *, rivals: bool = False) -> Iterator[Path]:
     """Yield a file to write, which takes `path`'s name only if the block succeeds.
 
-    Its name is fixed, so that the next try replaces what a killed one left. Writers that do not
-    take turns must each give a `writer` of their own.
+    The next try clears what a killed one left. `rivals` is for writers that do not take turns.
     """
-    partial = path.with_name(f".{path.name}.partial{writer}")
+    partial = path.with_name(f".{path.name}.partial")
+    if rivals:
+        _clear_abandoned(partial)
+        partial = partial.with_name(f"{partial.name}.{os.getpid()}")
     try:
         yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _clear_abandoned(partial: Path) -> None:
+    import psutil
+
+    for draft in partial.parent.glob(f"{glob.escape(partial.name)}.*"):
+        with suppress(ValueError, OSError):  # not a draft, or another user's
+            if not psutil.pid_exists(int(draft.suffix[1:])):
+                draft.unlink()
 
 
 @contextmanager

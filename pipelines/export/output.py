@@ -1,6 +1,5 @@
 """Writes exported files, each whole or not at all, and never over a study's own."""
 
-import os
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -71,5 +70,5 @@ class Output:
             yield self.path
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with whole_or_nothing(self.path, writer=str(os.getpid())) as draft:
+        with whole_or_nothing(self.path, rivals=True) as draft:
             yield draft

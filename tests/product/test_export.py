@@ -1,11 +1,13 @@
 import csv
+import os
+import subprocess
 from collections import Counter
 from io import StringIO
 
 import polars as pl
 import pytest
 
-from tests.helpers import random_items, random_pairs
+from tests.helpers import Project, random_items, random_pairs
 
 
 def rows(result):
@@ -13,14 +15,28 @@ def rows(result):
     return list(csv.DictReader(StringIO(result.stdout)))
 
 
-def test_lists_and_views_in_each_format(project):
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("published"))
     project.run()
-    listed = rows(project.cli("export", "lists", "--recommender", "cf"))
-    assert len(listed) == len(project.rows("from recommendations where recommender = 'cf'"))
-    project.cli("export", "hidden", "-o", project.folder / "hidden.parquet")
-    assert sorted(pl.read_parquet(project.folder / "hidden.parquet").rows()) == project.built(
-        "hidden"
-    )
+    return project
+
+
+def test_lists_and_views_in_each_format(published, tmp_path):
+    listed = rows(published.cli("export", "lists", "--recommender", "cf"))
+    assert len(listed) == len(published.rows("from recommendations where recommender = 'cf'"))
+    published.cli("export", "hidden", "-o", tmp_path / "hidden.parquet")
+    assert sorted(pl.read_parquet(tmp_path / "hidden.parquet").rows()) == published.built("hidden")
+
+
+def test_an_export_clears_a_dead_writers_draft_and_spares_a_live_ones(published, tmp_path):
+    with subprocess.Popen(["true"]) as dead:
+        pass
+    abandoned, in_use = (tmp_path / f".a[1].csv.partial.{it}" for it in (dead.pid, os.getppid()))
+    abandoned.touch()
+    in_use.touch()
+    published.cli("export", "accuracy", "-o", tmp_path / "a[1].csv")
+    assert set(tmp_path.iterdir()) == {tmp_path / "a[1].csv", in_use}
 
 
 @pytest.mark.parametrize("recommender", ["cf", "both"])
@@ -49,11 +65,10 @@ def test_going_live_serves_every_user_and_marks_fallbacks(project, recommender):
         (["lists", "-o", "pairs.csv"], "one of the study's own files"),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_lost(project, monkeypatch, arguments, message):
-    project.run()
-    monkeypatch.chdir(project.folder)
-    assert message in project.cli("export", *arguments).stderr
-    assert project.run() == set()
+def test_a_mistake_is_named_and_nothing_is_lost(published, monkeypatch, arguments, message):
+    monkeypatch.chdir(published.folder)
+    assert message in published.cli("export", *arguments).stderr
+    assert published.run() == set()
 
 
 def test_going_live_leaves_out_unreleased_items_and_refuses_a_truncated_input(project):
