@@ -36,7 +36,7 @@ class Content:
         self._derived: dict[str, Any] = {}
 
     def once(self, key: object, derive: Callable[[], T]) -> T:
-        """Keep what `derive` returns for later folds. It must not look at any interactions."""
+        """Keep what `derive` returns for later folds. No interaction may affect its values."""
         name, kept = repr(key), self._derived
         found = kept[name] if name in kept else derive()
         # Replaced and never changed in place, as several threads may be here.

@@ -14,7 +14,9 @@ from recsys.machine import require_memory
 from recsys.matrices import Csr, Floats, Ints
 from recsys.sharing import differences
 
-_NOISE = 1e-10  # smaller scores are rounding, between items that nothing connects
+# Smaller scores are rounding, between items that nothing connects. That includes items whose only
+# pairs a fold hides, which the shared inverse still holds: they must not reach a list.
+_NOISE = 1e-10
 _BLOCK_CELLS = 2**23
 
 
@@ -82,11 +84,12 @@ class _Inverse:
             whole, part = both[: len(users)], both[len(users) :]
         else:
             whole = np.ascontiguousarray(self.of_users(users))
-            # Multiplied from the right: one bestseller would fill a row of `missing @ by_item`.
-            weights = np.zeros((len(users), len(self._matrix)))
+            # With Q the users' inverse, M P = (M - M X' Q X) / l2. X' Q comes first, since one
+            # bestseller would fill a row of M X'.
+            negated = np.zeros((len(users), len(self._matrix)))
             for items, through_users in self._through_users(np.unique(missing.indices)):
-                weights -= product(missing[:, items], through_users)
-            part = np.ascontiguousarray(product(self._by_item, weights.T).T)
+                negated -= product(missing[:, items], through_users)
+            part = np.ascontiguousarray(product(self._by_item, negated.T).T)
             part[missing.nonzero()] += 1
             part /= self._l2
         return whole, np.subtract(whole, part, out=part)
@@ -111,7 +114,8 @@ class _Inverse:
     def _through_users(self, items: Ints) -> Iterator[tuple[Ints, Dense]]:
         """Yield blocks of items, with their columns of X times the users' inverse."""
         side = len(self._matrix)
-        height = max(side // 4, _BLOCK_CELLS // side)  # each block reads the whole inverse
+        # Each block reads the whole inverse, so blocks may grow to a quarter of its size.
+        height = max(side // 4, _BLOCK_CELLS // side)
         for block in np.split(items, range(height, len(items), height)):
             yield block, product(self._by_item[block], self._matrix)
 

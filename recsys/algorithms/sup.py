@@ -20,14 +20,14 @@ class Sup(TermAlgorithm):
         return _scorer(train, self._votes(content, row_sums(train.T) > 0))
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
-        """Only the items of users who get a list have a vote."""
+        """Only the items of `fold.users` get a vote, so each scorer is for those users alone."""
         if folds:
             voters = sum(row_sums(fold.train[fold.users].T) for fold in folds)
             votes = self._votes(content, np.greater(voters, 0))
             yield from (_scorer(fold.train, votes) for fold in folds)
 
     def _votes(self, content: Content, voters: Mask) -> Csr:
-        similar = content.once((Sup, self.model_dump(exclude={"neighbours"})), _Similar)
+        similar = content.once((type(self), self.model_dump(exclude={"neighbours"})), _Similar)
         return similar.rows(self.vectors(content), voters, self.neighbours)
 
 
@@ -36,7 +36,11 @@ def _scorer(train: Csr, votes: Csr) -> Scorer:
 
 
 class _Similar:
-    """Keeps each item's nearest items for later folds, and for tuning's trials with fewer."""
+    """Keeps each item's nearest items for later folds, and for tuning's trials with fewer.
+
+    Other folds decide which rows are filled, but nothing leaks: a row depends on content alone,
+    and a user reads only the rows of their own training items.
+    """
 
     _kept: tuple[int, Mask, Csr] | None = None  # replaced whole, as several threads may be here
 
