@@ -16,6 +16,12 @@ def require_fit(left: Csr, right: Csr | Floats) -> None:
         raise ValueError(f"cannot multiply {left.shape} by {right.shape}")
 
 
+def counting_work(binary: Csr) -> float:
+    """Return about how many single additions `binary.T @ binary` costs."""
+    lengths = np.diff(binary.indptr)
+    return (lengths * np.minimum(lengths, binary.shape[1] * _LONG_BINARY)).sum()
+
+
 def arrays(matrix: Csr) -> tuple[Any, Any, Any]:
     return (
         matrix.indptr.astype(np.uint64),

@@ -78,9 +78,11 @@ def top_k(
     return _best(scores, k, exclude, allowed, in_order=True)
 
 
-def nearest(similarity: Product, k: int) -> Csr:
-    """Keep each row's k largest cells off the diagonal."""
-    return _best(similarity, k, diagonal(similarity.shape[0]), None, in_order=False).matrix()
+def nearest(similarity: Product, k: int, first: int = 0) -> Csr:
+    """Keep each row's k largest cells off the diagonal, which starts in column `first`."""
+    height, width = similarity.shape
+    selves = diagonal(width)[first : first + height]
+    return _best(similarity, k, selves, None, in_order=False).matrix()
 
 
 def _best(

@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 
 from scipy import sparse
 
@@ -7,12 +7,14 @@ from recsys.content import Content
 from recsys.contract import NEIGHBOURS, Fold, Neighbourhood, Scorer
 from recsys.dense import counts
 from recsys.machine import two_at_a_time
-from recsys.matrices import Csr, inverse_power, row_sums, scaled
+from recsys.matrices import Csr, Floats, Ints, inverse_power, row_sums, scaled
+from recsys.operands import counting_work
 from recsys.settings import Count
 from recsys.sharing import differences
 from recsys.topk import Product, nearest
 
-_SHARED_CELLS = 2**28  # the most items x items for which counts are kept: about 1 GB
+_BLOCK_CELLS = 2**26  # 256 MB of counts at a time
+_SHARED_NEIGHBOURS = 2**27  # sharing holds every fold's neighbours at once: about 1 GB at most
 
 
 class ItemKnn(Neighbourhood):
@@ -22,27 +24,49 @@ class ItemKnn(Neighbourhood):
     search = {"neighbours": NEIGHBOURS}
 
     def fit(self, train: Csr, content: Content) -> Scorer:
-        return self._scorer(train, Product(train.T.tocsr(), train))
+        norms = _norms(train)
+        near = nearest(Product(train.T.tocsr(), train, norms), self.neighbours)
+        return _scorer(train, near, norms)
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Count once, and take each fold's missing pairs away. Whole numbers keep that exact."""
         whole, changed = differences(folds)
-        cells, additions = whole.shape[1] ** 2, (row_sums(whole) ** 2).sum()
-        if not changed or cells > min(_SHARED_CELLS, 4 * additions):
+        items = whole.shape[1]
+        held = len(folds) * items * min(self.neighbours, items)
+        if not changed or counting_work(whole) < items**2 or held > _SHARED_NEIGHBOURS:
             return super().fit_all(folds, content)
-        together = counts(whole.T.tocsr(), whole)
+        shared = [_SharedFit(whole, it.train, own) for it, own in zip(folds, changed, strict=True)]
+        by_item, height = whole.T.tocsr(), max(1, _BLOCK_CELLS // items)
+        for first in range(0, items, height):
+            together = counts(by_item[first : first + height], whole)
+            add = partial(_SharedFit.add, together=together, first=first, k=self.neighbours)
+            list(two_at_a_time(add, shared))
+        return two_at_a_time(_SharedFit.scorer, shared)
 
-        def fit(index: int) -> Scorer:
-            train, users = folds[index].train, changed[index]
-            before, after = whole[users], train[users]
-            missing = before - after
-            left, right = sparse.vstack([missing, after]), sparse.vstack([before, missing])
-            return self._scorer(train, Product(-left.T.tocsr(), right, base=together))
 
-        return two_at_a_time(fit, range(len(folds)))
+class _SharedFit:
+    """One fold's neighbours, found block by block from counts over all the folds' pairs."""
 
-    def _scorer(self, train: Csr, shared_users: Product) -> Scorer:
-        norms = inverse_power(row_sums(train.T), 0.5)
-        near = nearest(replace(shared_users, scale=norms), self.neighbours)
-        weights = scaled(near, rows=norms).T.tocsr()
-        return lambda users: Product(train[users], weights)
+    def __init__(self, whole: Csr, train: Csr, changed: Ints) -> None:
+        before, after = whole[changed], train[changed]
+        missing = before - after
+        self._left = -sparse.vstack([missing, after]).T.tocsr()
+        self._right = sparse.vstack([before, missing])
+        self._train, self._norms = train, _norms(train)
+        self._blocks: list[Csr] = []
+
+    def add(self, together: Floats, first: int, k: int) -> None:
+        left = self._left[first : first + len(together)]
+        self._blocks.append(nearest(Product(left, self._right, self._norms, together), k, first))
+
+    def scorer(self) -> Scorer:
+        return _scorer(self._train, sparse.vstack(self._blocks), self._norms)
+
+
+def _norms(train: Csr) -> Floats:
+    return inverse_power(row_sums(train.T), 0.5)
+
+
+def _scorer(train: Csr, near: Csr, norms: Floats) -> Scorer:
+    weights = scaled(near, rows=norms).T.tocsr()
+    return lambda users: Product(train[users], weights)

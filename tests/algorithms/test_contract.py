@@ -78,10 +78,12 @@ def test_empty_training_gives_no_error(model):
 @pytest.mark.parametrize("shape", [(90, 45), (45, 90)])
 def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeypatch):
     monkeypatch.setattr("recsys.algorithms.ease._BLOCK_CELLS", 1)
+    monkeypatch.setattr("recsys.algorithms.item_knn._BLOCK_CELLS", 1000)
     whole, content = random_world(8, *shape)
     folds = []
     for users in np.arange(1, 13).reshape(4, 3):
         train = whole.train.toarray()
+        train[:, 1:13] = np.eye(shape[0], 12, k=-1)  # items that a fold may hide altogether
         train[users, users[0] % 2 :: 2] = 0
         folds.append(fold_of(train, users, exclude=Csr(shape)))
     for fold, shared in zip(folds, recommend_all(model, folds, content, 90), strict=True):
