@@ -20,6 +20,7 @@ Scorer: TypeAlias = Callable[[Ints], Scores]
 
 Family: TypeAlias = Literal["collaborative", "content", "hybrid", "baseline", "other"]
 NEIGHBOURS = (5, 10, 25, 50, 75, 100, 150, 250, 500, 1000)
+_FEW_PAIRS = 100_000  # starting threads would cost more than fitting these does
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Neighbourhood(Algorithm):
     family = "collaborative"
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
+        if all(fold.train.nnz < _FEW_PAIRS for fold in folds):
+            return super().fit_all(folds, content)
         return two_at_a_time(lambda fold: self.fit(fold.train, content), folds)
 
 

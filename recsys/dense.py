@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from recsys.machine import in_blocks
 from recsys.matrices import Csr
-from recsys.operands import arrays, require_fit, right_arrays
+from recsys.operands import arrays, product_work, require_fit, right_arrays
 
 Dense = NDArray[np.float64]
 
@@ -22,6 +22,7 @@ def counts(left: Csr, right: Csr) -> NDArray[np.float32]:
             (starts[start:], columns, values), operand, result[start:stop]
         ),
         len(result),
+        product_work(left, right),
     )
     return result
 
@@ -35,5 +36,6 @@ def product(left: Csr, right: Dense) -> Dense:
     in_blocks(
         lambda start, stop: kernel.sparse_times_dense(operand, right, start, stop, result),
         result.shape[1],
+        left.nnz * result.shape[1] + right.size,
     )
     return result

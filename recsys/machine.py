@@ -16,7 +16,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _BLOCKS_PER_THREAD = 4  # rows differ in cost; several blocks even that out
-_FEW_ROWS = 64  # starting threads would cost more than these rows do
+_BLOCK_STEPS = 2**22  # less work than this does not pay for handing it to a thread
 _MOST_ROWS = 4096  # keeps a block's own arrays in the cache
 
 _one_thread = ContextVar("one_thread", default=False)
@@ -33,10 +33,15 @@ def on_one_thread() -> Iterator[None]:
         _one_thread.reset(token)
 
 
-def in_blocks(work: Callable[[int, int], T], rows: int) -> list[T]:
-    """Return `work(start, stop)` for ranges that cover the rows, computed on every thread."""
-    threads, given_up = _threads() if rows > _FEW_ROWS else 1, _pair_given_up.get()
-    blocks = max(threads * _BLOCKS_PER_THREAD if threads > 1 else 1, -(-rows // _MOST_ROWS))
+def in_blocks(work: Callable[[int, int], T], rows: int, steps: float) -> list[T]:
+    """Return `work(start, stop)` for ranges that cover the rows, computed on every thread.
+
+    `steps` is a rough count of the additions and comparisons that all the rows take.
+    """
+    affordable, given_up = min(rows, int(steps / _BLOCK_STEPS)), _pair_given_up.get()
+    threads = max(1, min(_threads(), affordable))
+    each = min(_BLOCKS_PER_THREAD, affordable // threads) if threads > 1 else 1
+    blocks = max(threads * each, -(-rows // _MOST_ROWS))
     edges = np.linspace(0, rows, blocks + 1).astype(int).tolist()
 
     def block(start: int, stop: int) -> T:

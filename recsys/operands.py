@@ -16,6 +16,12 @@ def require_fit(left: Csr, right: Csr | Floats) -> None:
         raise ValueError(f"cannot multiply {left.shape} by {right.shape}")
 
 
+def product_work(left: Csr, right: Csr) -> float:
+    """Return about how many additions `left @ right` costs, from a sample of `left`'s cells."""
+    sample = left.indices[:: left.nnz // 1000 + 1]
+    return left.nnz * (right.indptr[sample + 1] - right.indptr[sample]).sum() / max(len(sample), 1)
+
+
 def counting_work(binary: Csr) -> float:
     """Return about how many single additions `binary.T @ binary` costs."""
     lengths = np.diff(binary.indptr)

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from recsys.machine import in_blocks, require_memory
 from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows
-from recsys.operands import arrays, require_fit, right_arrays
+from recsys.operands import arrays, product_work, require_fit, right_arrays
 
 _BYTES_PER_PLACE = 32  # the result, and the matrices that callers make of it
+_STEPS_PER_PLACE = 32  # choosing and sorting
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,10 @@ def _best(
         values = _flip_negatives(-(keys >> 32).astype(np.int32)).view(np.float32)
         return Ranking(lengths, keys.astype(np.int32), values, width)  # a key's low half
 
-    return Ranking.stack(in_blocks(rank, height))
+    steps: float = height * (width + k * _STEPS_PER_PLACE)
+    if isinstance(scores, Product):
+        steps += product_work(scores.left, scores.right)
+    return Ranking.stack(in_blocks(rank, height, steps))
 
 
 def _sorted_rows(keys: Ints, lengths: Ints) -> Ints:

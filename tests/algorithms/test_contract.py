@@ -48,7 +48,7 @@ def test_a_list_does_not_depend_on_who_else_is_asked_for(model):
 def test_threads_and_blocks_change_nothing(model, monkeypatch):
     expected = recommend(model, *random_world(3), 10).rows()
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
-    monkeypatch.setattr(machine, "_FEW_ROWS", 0)
+    monkeypatch.setattr(machine, "_BLOCK_STEPS", 1)
     monkeypatch.setattr(harness, "_DENSE_CELLS", 500)
     monkeypatch.setattr(harness, "_PRODUCT_ROWS", 17)
     assert recommend(model, *random_world(3), 10).rows() == expected
@@ -78,6 +78,7 @@ def test_empty_training_gives_no_error(model):
 @pytest.mark.parametrize("shape", [(90, 45), (45, 90)])
 def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeypatch):
     monkeypatch.setattr("recsys.algorithms.ease._BLOCK_CELLS", 1)
+    monkeypatch.setattr("recsys.contract._FEW_PAIRS", 0)
     monkeypatch.setattr("recsys.algorithms.item_knn._BLOCK_CELLS", 1000)
     whole, content = random_world(8, *shape)
     folds = []

@@ -13,8 +13,9 @@ def two_threads(monkeypatch):
 
 
 @pytest.mark.parametrize("rows", [0, 1, 65, 50_000])
-def test_blocks_cover_each_row_once_in_order(rows):
-    assert [row for block in in_blocks(range, rows) for row in block] == list(range(rows))
+@pytest.mark.parametrize("steps", [0, 1e7, 1e12])
+def test_blocks_cover_each_row_once_in_order(rows, steps):
+    assert [row for block in in_blocks(range, rows, steps) for row in block] == list(range(rows))
 
 
 @pytest.mark.parametrize("tasks", [0, 1, 2, 5])
@@ -32,7 +33,7 @@ def test_an_interrupt_stops_the_other_task_between_blocks():
 
     def task(number):
         if number:
-            return in_blocks(block, 4096 * 1000)
+            return in_blocks(block, 4096 * 1000, 1e12)
         started.wait()
         raise KeyboardInterrupt
 
