@@ -43,16 +43,24 @@ def in_blocks(work: Callable[[int, int], T], rows: int, steps: float) -> list[T]
     each = min(_BLOCKS_PER_THREAD, affordable // threads) if threads > 1 else 1
     blocks = max(threads * each, -(-rows // _MOST_ROWS))
     edges = np.linspace(0, rows, blocks + 1).astype(int).tolist()
+    waiting, done = iter(range(blocks)), {}
 
-    def block(start: int, stop: int) -> T:
-        if given_up and given_up.is_set():
-            raise CancelledError
-        return work(start, stop)
+    def take_blocks() -> None:
+        try:
+            for block in waiting:
+                if given_up and given_up.is_set():
+                    raise CancelledError
+                done[block] = work(edges[block], edges[block + 1])
+        finally:
+            list(waiting)  # after a failure, the other threads find no more to do
 
-    if threads == 1:
-        return list(map(block, edges[:-1], edges[1:]))
+    # This thread works too: were it to wait, waking it and the others would idle the cores.
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(block, edges[:-1], edges[1:]))
+        helpers = [pool.submit(take_blocks) for _ in range(threads - 1)]
+        take_blocks()
+    for helper in helpers:
+        helper.result()
+    return [done[block] for block in range(blocks)]
 
 
 def two_at_a_time(work: Callable[[T], U], tasks: Sequence[T]) -> Iterator[U]:

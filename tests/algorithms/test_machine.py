@@ -1,4 +1,4 @@
-from threading import Event
+from threading import Event, get_ident
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +16,19 @@ def two_threads(monkeypatch):
 @pytest.mark.parametrize("steps", [0, 1e7, 1e12])
 def test_blocks_cover_each_row_once_in_order(rows, steps):
     assert [row for block in in_blocks(range, rows, steps) for row in block] == list(range(rows))
+
+
+def test_a_failure_on_another_thread_reaches_the_caller():
+    failed, caller = Event(), get_ident()
+
+    def block(start, stop):
+        if get_ident() == caller:
+            return failed.wait()
+        failed.set()
+        raise MemoryError
+
+    with pytest.raises(MemoryError):
+        in_blocks(block, 100, 1e12)
 
 
 @pytest.mark.parametrize("tasks", [0, 1, 2, 5])
