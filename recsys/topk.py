@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recsys.machine import in_blocks, require_memory
-from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows
+from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows, one_hot
 from recsys.operands import arrays, product_work, require_fit, right_arrays
 
 _BYTES_PER_PLACE = 32  # the result, and the matrices that callers make of it
@@ -82,7 +82,7 @@ def top_k(
 def nearest(similarity: Product, k: int, first: int = 0) -> Csr:
     """Keep each row's k largest cells off the diagonal, which starts in column `first`."""
     height, width = similarity.shape
-    selves = diagonal(width)[first : first + height]
+    selves = one_hot(np.arange(first, first + height), width)
     return _best(similarity, k, selves, None, in_order=False).matrix()
 
 
