@@ -80,6 +80,7 @@ def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeyp
     monkeypatch.setattr("recsys.algorithms.ease._BLOCK_CELLS", 1)
     monkeypatch.setattr("recsys.contract._FEW_PAIRS", 0)
     monkeypatch.setattr("recsys.algorithms.item_knn._BLOCK_CELLS", 1000)
+    monkeypatch.setattr("recsys.algorithms.item_knn.counting_work", lambda _: np.inf)  # so, share
     whole, content = random_world(8, *shape)
     folds = []
     for users in np.arange(1, 13).reshape(4, 3):
