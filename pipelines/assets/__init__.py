@@ -27,7 +27,7 @@ def results_key(study: str) -> dg.AssetKey:
 
 def study_assets(study: str, plan: Plan, note: str | None) -> list[dg.AssetsDefinition]:
     description = f"Publishes {RESULTS} and {REPORT}, whole or not at all. {note or ''}"
-    steps = [_step_asset(study, plan, step, note) for step in plan.steps.values()]
+    steps = [_step_asset(study, plan, step, note) for step in plan.main.values()]
     return [*steps, results_asset(study, description, plan.nearest(plan.steps))]
 
 
@@ -100,7 +100,7 @@ def _run(context: dg.AssetExecutionContext, study: str) -> Iterator[Run]:
     if _is_watched(context):
         selected = context.job_def.asset_layer.selected_asset_keys
         for name in run.build.take_rebuilt():
-            if dg.AssetKey([study, name]) in selected:
+            if dg.AssetKey([study, name]) in selected or name not in run.build.plan.main:
                 continue
             version = {"dagster/data_version": run.build.ensure(name).version}
             metadata = step_metadata(run.build, name)

@@ -25,6 +25,7 @@ RESERVED = (
     "item_code",
     "_text",
     "_released",
+    "_listable",
     "_position",
     "_origin",
     "_fetched_at",
@@ -66,6 +67,11 @@ class Origin(Settings):
     def inputs(self) -> list[Path]:
         """Return the local files that it reads."""
         return []
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether the same settings and input files always give the same rows."""
+        return True
 
     def notice(self) -> str | None:
         """Say how much it fetches and on what terms, if it fetches anything."""
@@ -109,7 +115,8 @@ class Source(Origin):
 class ItemSource(Source):
     """Its rows have `item_id`, and a column of text, or of lists of text, for each attribute.
 
-    They may also have `_released`, the time from which the item could be recommended.
+    They may also have `_released`, the time from which the item could be recommended, and
+    `_listable`, whether the row meets `items.where`.
     """
 
     attributes: Attributes
@@ -118,7 +125,8 @@ class ItemSource(Source):
 class InteractionSource(Source):
     """Its rows have `user_id` and `item_id` as text, null where the input has none.
 
-    They may also have a `rating`, a `time` in UTC, and `selected`, false if a filter drops the row.
+    They may also have a `rating`, a `time` in UTC, an `ordinal`, a `value`, a `weight`,
+    `selected`, false if a filter drops the row, and `target`, false if it cannot be tested on.
     """
 
     min_rating: float | None = None
@@ -127,6 +135,14 @@ class InteractionSource(Source):
 
     @property
     def has_time(self) -> bool:
+        return False
+
+    @property
+    def has_order(self) -> bool:
+        return False
+
+    @property
+    def has_weight(self) -> bool:
         return False
 
     def own_items(self) -> ItemSource | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from graphlib import TopologicalSorter
 
 from pipelines.steps.curve import curve_step
-from pipelines.steps.ingest import ingest_steps, interactions_step
+from pipelines.steps.ingest import ingest_steps
 from pipelines.steps.lists import Lineup
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.significance import significance_step
@@ -26,8 +26,6 @@ def plan(study: Study, wanted: Collection[str] = (), live_depth: int = 10) -> Pl
         significance_step(),
         curve_step(study, lineup),
     ]
-    if study.test_source:
-        found.append(interactions_step("raw_test", "The test file", study.test_source))
     steps = {step.name: step for step in found}
     needed: dict[str, tuple[str, ...]] = {}
     waiting = [step.name for step in reversed(steps.values()) if step.layer not in _ON_DEMAND]

@@ -13,8 +13,14 @@ from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
 
 # Every raw table has these columns, whichever of them its source leaves out.
-_INTERACTIONS = "user_id varchar, item_id varchar, rating double, time timestamp, selected boolean"
-_ITEMS = "item_id varchar, _released timestamp, _origin varchar, _fetched_at timestamp"
+_INTERACTIONS = (
+    "user_id varchar, item_id varchar, rating double, time timestamp, selected boolean, "
+    "ordinal double, value double, weight double, target boolean"
+)
+_ITEMS = (
+    "item_id varchar, _released timestamp, _listable boolean, _origin varchar, "
+    "_fetched_at timestamp"
+)
 
 
 def ingest_steps(study: Study) -> list[Step]:
@@ -35,13 +41,12 @@ def ingest_steps(study: Study) -> list[Step]:
             for kind, source in links.items()
             if source
         ),
+        *(
+            _raw(f"raw_{role}", f"The {role} file", source, _INTERACTIONS)
+            for role, source in study.split_sources.items()
+        ),
         *content_steps(study, fetcher),
     ]
-
-
-def interactions_step(name: str, subject: str, source: Source) -> Step:
-    """Return a step that reads further interactions, from a local source."""
-    return _raw(name, subject, source, _INTERACTIONS)
 
 
 def _raw(

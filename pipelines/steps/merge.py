@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
+from pipelines.sources.base import RESERVED
 from pipelines.sources.content import ContentSource
 from pipelines.steps.sql import GLOSSARY
 from pipelines.warehouse.build import Build
@@ -10,7 +11,6 @@ from pipelines.warehouse.database import Database, identifier, literal
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, create_table
 
-_NOT_ATTRIBUTES = ("item_id", "_released", "_status", "_reason", "_origin", "_fetched_at")
 _POSITION = Column("integer", "The source's place among the [[content]] entries, from 1.")
 _SOURCE = Column("varchar", "The source's name.")
 _ASKED = {
@@ -64,9 +64,7 @@ def _alike(db: Database, tables: Sequence[str]) -> Iterator[str]:
         return f"if({column} != '', [{column}], null) as {column}" if wrap else column
 
     for position, (table, columns) in enumerate(zip(tables, types, strict=True)):
-        values = (
-            value(name, kind) for name, kind in columns.items() if name not in _NOT_ATTRIBUTES
-        )
+        values = (value(name, kind) for name, kind in columns.items() if name not in RESERVED)
         yield f"select {', '.join([f'{position} as _position', 'item_id', *values])} from {table}"
 
 

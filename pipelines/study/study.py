@@ -45,24 +45,24 @@ class Study(Data):
         return with_extras(self.members, ablation=self.analysis.ablation)
 
     @cached_property
-    def test_source(self) -> InteractionSource | None:
-        """The user's own test pairs, in a file laid out like the interactions."""
+    def split_sources(self) -> dict[str, InteractionSource]:
+        """The user's own split, by role, in files laid out like the interactions."""
         if not isinstance(self.protocol, Files):
-            return None
+            return {}
         if not isinstance(self.interactions, InteractionsFile):
             raise ValueError('split = "files" needs the interactions to be a file too')
         if self.protocol.test == self.interactions.path:
             raise ValueError("protocol.test names the training file itself")
-        return self.interactions.model_copy(update={"path": self.protocol.test})
+        return {"test": self.interactions.model_copy(update={"path": self.protocol.test})}
 
     def inputs(self) -> list[Path]:
-        test = self.test_source.inputs() if self.test_source else []
+        split = [path for source in self.split_sources.values() for path in source.inputs()]
         models = [path for member in self.members for path in member.inputs]
-        return list(dict.fromkeys([*super().inputs(), *test, *models]))
+        return list(dict.fromkeys([*super().inputs(), *split, *models]))
 
     @model_validator(mode="after")
     def _tables_fit_together(self) -> Self:
-        _ = self.members, self.test_source
+        _ = self.members, self.split_sources
         if isinstance(self.protocol, Time) and not self.interactions.has_time:
             raise ValueError('split = "time" needs times; name their column as interactions.time')
         return self

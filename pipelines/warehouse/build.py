@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipelines.warehouse.database import Database, DatabaseError, identifier
+from pipelines.warehouse.database import Database, DatabaseError
 from pipelines.warehouse.fingerprint import code_fingerprint, digest
 from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.step import Check, Plan, Step
@@ -86,6 +86,8 @@ class Build:
 
     def _make(self, step: Step, recipe: str) -> str:
         with self.db.transaction():
+            if schema := step.name.rpartition(".")[0]:
+                self.db.run(f"create schema if not exists {schema}")
             self._drop(step.name, step.kind)
             step.make(self)
             for path in step.inputs:
@@ -98,13 +100,10 @@ class Build:
         return version
 
     def _drop(self, name: str, kind: str) -> None:
-        self.db.run(
-            f"drop {'macro table' if kind == 'macro' else kind} if exists {identifier(name)}"
-        )
+        self.db.run(f"drop {'macro table' if kind == 'macro' else kind} if exists {name}")
         self.db.run("delete from _built where name = ?", name)
 
-    def _rows_digest(self, table: str) -> str:
-        name = identifier(table)
+    def _rows_digest(self, name: str) -> str:
         rows = self.db.rows(f"select count(*), sum(hash(hash(*columns(*)))) from {name}")
         return digest(self.db.columns(name), rows)
 

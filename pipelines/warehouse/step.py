@@ -17,6 +17,7 @@ class Step:
     """How to make one relation. It is made again when its definition, inputs or deps change."""
 
     name: str
+    """As SQL takes it unquoted: `training`, or in another schema `validation.training`."""
     layer: str
     description: str
     definition: str
@@ -29,6 +30,8 @@ class Step:
     columns: Mapping[str, str] = field(default_factory=dict)
     """What each column means."""
     published: bool = True
+    uses: tuple[str, ...] = ()
+    """Modules that `make` runs without importing them, such as a recommender's own."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,11 @@ class Plan:
         return [check for check in self.checks if check.step == step]
 
     @cached_property
+    def main(self) -> dict[str, Step]:
+        """The steps outside the other schemas, which repeat the same SQL for other purposes."""
+        return {name: step for name, step in self.steps.items() if "." not in name}
+
+    @cached_property
     def ancestors(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for name, step in self.steps.items():
@@ -60,6 +68,7 @@ class Plan:
         return found
 
     def nearest(self, names: Collection[str]) -> list[str]:
-        """Drop the steps that others among `names` depend on, which keeps the graph legible."""
-        implied = set[str]().union(*(self.ancestors[name] for name in names))
-        return [name for name in names if name not in implied]
+        """Return the fewest of `main` that, with what they depend on, cover `names`."""
+        covered = set(names).union(*(self.ancestors[name] for name in names)) & self.main.keys()
+        implied = set[str]().union(*(self.ancestors[name] for name in covered))
+        return [name for name in self.main if name in covered - implied]
