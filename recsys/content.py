@@ -1,16 +1,17 @@
 """The items' content, and whatever is derived from it alone."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial, reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
 import polars as pl
 from scipy import sparse
 
+from recsys import text
 from recsys.errors import Problem
-from recsys.matrices import Csr, Floats
-from recsys.text import Weighting, count_terms, count_values, english_stop_words, plain_text, weigh
+from recsys.matrices import Csr, Floats, Ints
 
 T = TypeVar("T")
 Encoder: TypeAlias = Callable[[str, list[str]], Floats]
@@ -31,9 +32,24 @@ class Content:
         """`stop_words` defaults to scikit-learn's English list."""
         self.items = pl.DataFrame() if items is None else items
         self.encoder = encoder
-        self._stop_words = english_stop_words() if stop_words is None else stop_words
-        self._counts: dict[tuple[bool, str], Csr] = {}
+        self._corpus = _Corpus(self.items, stop_words)
+        self._rows: Ints = np.arange(self.items.height)  # where the corpus has these items
         self._derived: dict[str, Any] = {}
+
+    def only(self, rows: Ints) -> "Content":
+        """Return the content of these rising rows, as if the other items had never existed."""
+        if len(rows) == self.items.height or not self.items.columns:
+            return self
+        return self._sharing_corpus(self.items[rows], self._rows[rows])
+
+    def copy(self) -> "Content":
+        """Return the same content for a user's model, which may change whatever it gets from it."""
+        return self._sharing_corpus(self.items.clone(), self._rows.copy())
+
+    def _sharing_corpus(self, items: pl.DataFrame, rows: Ints) -> "Content":
+        content = Content(items, encoder=self.encoder)
+        content._corpus, content._rows = self._corpus, rows
+        return content
 
     def once(self, key: object, derive: Callable[[], T]) -> T:
         """Keep what `derive` returns for later folds. No interaction may affect its values."""
@@ -46,11 +62,12 @@ class Content:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the items travel to another process, which derives the rest for itself."""
-        return Content, (self.items, self._stop_words)
+        return Content, (self.items, self._corpus.stop_words)
 
     def texts(self, attributes: Sequence[str] | None = None) -> list[str]:
         """Return each item's attributes, by default all, as one text."""
-        parts = [self._text(name, ", ").replace("", None) for name in self._known(attributes)]
+        columns = [_joined(self.items[name], ", ") for name in self._known(attributes)]
+        parts = [text.plain_text(column).replace("", None) for column in columns]
         return (
             pl.select(pl.concat_str(parts, separator=". ", ignore_nulls=True)).to_series().to_list()
         )
@@ -58,7 +75,7 @@ class Content:
     def vectors(
         self,
         attributes: Sequence[str] | None = None,
-        weighting: Weighting = "tf-idf",
+        weighting: text.Weighting = "tf-idf",
         whole_values: Collection[str] | None = None,
         weights: Mapping[str, float] | None = None,
     ) -> Csr:
@@ -66,13 +83,13 @@ class Content:
         names = self._known(attributes)
 
         def derive() -> Csr:
-            blocks: dict[bool, list[Csr]] = {}
+            blocks: dict[object, list[Csr]] = {}
             for name in names:
-                whole = name in (whole_values or ())
-                counts = self._counted(name, whole) * (weights or {}).get(name, 1)
-                blocks.setdefault(whole, []).append(counts)
+                found = self._corpus.counts(name, self._rows, whole=name in (whole_values or ()))
+                for vocabulary, counts in found.items():
+                    blocks.setdefault(vocabulary, []).append(counts * (weights or {}).get(name, 1))
             joined = [reduce(add, block) for block in blocks.values()]
-            return weigh(sparse.hstack(joined, "csr") if joined[1:] else joined[0], weighting)
+            return text.weigh(sparse.hstack(joined, "csr") if joined[1:] else joined[0], weighting)
 
         return self.once((names, weighting, whole_values, weights), derive)
 
@@ -82,18 +99,47 @@ class Content:
             raise Problem(f"content needs {names or 'text'}; the items have {self.items.columns}")
         return names
 
-    def _counted(self, attribute: str, whole: bool) -> Csr:
-        """All attributes are counted at once, over one vocabulary, so that counts can be added."""
-        if (whole, attribute) not in self._counts:
-            count = count_values if whole else partial(count_terms, stop_words=self._stop_words)
-            counts = count(pl.concat([self._text(name, "|") for name in self.items.columns]))
-            height = self.items.height
-            for index, name in enumerate(self.items.columns):
-                self._counts[whole, name] = counts[index * height : (index + 1) * height]
-        return self._counts[whole, attribute]
 
-    def _text(self, attribute: str, separator: str) -> pl.Series:
-        column = self.items[attribute]
-        if column.dtype == pl.List:
-            column = column.cast(pl.List(pl.String)).list.join(separator)
-        return plain_text(column.cast(pl.String))
+class _Corpus:
+    """Tokenises each text once, whatever the others hold, and hands out only copies."""
+
+    def __init__(self, items: pl.DataFrame, stop_words: Collection[str] | None) -> None:
+        self.stop_words = frozenset(text.english_stop_words() if stop_words is None else stop_words)
+        self._items = items.clone()
+
+    def counts(self, attribute: str, rows: Ints, whole: bool) -> dict[object, Csr]:
+        """Return rows x terms for each vocabulary that the attribute uses.
+
+        All attributes share their words, and their whole values. A code means something only in
+        its own attribute: 1 in `comedy` is not 1 in `drama`.
+        """
+        cells = rows + self._items.get_column_index(attribute) * self._items.height
+        own = ("codes", attribute)
+        if (flag := text.count_flag(self._texts.gather(cells))) is not None:
+            return {own: flag}
+        if whole:
+            return {"values": self._values[cells]}
+        return {"words": self._words[cells], own: self._codes[cells]}
+
+    @cached_property
+    def _texts(self) -> pl.Series:
+        """The attributes end to end, so that they are counted at once and their counts add up."""
+        return text.plain_text(pl.concat([_joined(column, "|") for column in self._items]))
+
+    @cached_property
+    def _words(self) -> Csr:
+        return text.count_terms(self._texts, self.stop_words)
+
+    @cached_property
+    def _codes(self) -> Csr:
+        return text.count_codes(self._texts, self.stop_words)
+
+    @cached_property
+    def _values(self) -> Csr:
+        return text.count_values(self._texts)
+
+
+def _joined(column: pl.Series, separator: str) -> pl.Series:
+    if column.dtype == pl.List:
+        column = column.cast(pl.List(pl.String)).list.join(separator)
+    return column.cast(pl.String)

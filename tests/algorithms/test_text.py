@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,7 +7,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from recsys.content import Content
 from recsys.errors import Problem
-from recsys.text import count_terms, english_stop_words, plain_text
+from recsys.text import WEIGHTINGS, count_terms, english_stop_words, plain_text
 
 
 def test_the_stop_words_are_scikit_learns():
@@ -69,3 +71,123 @@ def test_a_whole_value_is_one_term_and_attributes_can_be_weighed():
     content = Content(pl.DataFrame({"stars": stars, "title": ["sea", "war", "war"]}))
     weights = content.vectors(whole_values=["stars"], weights={"stars": 3}).toarray()
     assert weights == pytest.approx(np.array([[3, 0], [3, 1], [0, 1]]) * np.log(3 / 2))
+
+
+def alike(stop_words=None, **attributes):
+    """Return the pairs of items that share a term."""
+    vectors = Content(pl.DataFrame(attributes), stop_words).vectors()
+    return np.argwhere(np.triu((vectors @ vectors.T).toarray(), 1)).tolist()
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["รองเท้าวิ่งนุ่ม", "ซื้อรองเท้ากีฬา", "เคสโทรศัพท์"],
+        ["ພາສາລາວ", "ປະເທດລາວ", "ກິນເຂົ້າ"],
+        ["ភាសាខ្មែរ", "ម្ហូបខ្មែរ", "សៀវភៅ"],
+        ["မြန်မာစာ", "မြန်မာပြည်", "ထမင်း"],
+        ["ランニングシューズ", "テニスシューズ", "スマホケース"],
+        ["あかいりんご", "りんごあめ", "みかん"],
+        ["ｶﾞｲﾄﾞﾌﾞｯｸ", "ガイドマップ", "ｶﾒﾗ"],
+        ["ＵＳＢケーブル", "usb hub", "カメラ"],
+        ["हिन्दी किताब", "नई किताब", "किताबें"],
+    ],
+)
+def test_texts_in_any_script_are_alike_when_they_share_a_word(texts):
+    assert alike(text=texts) == [[0, 1]]
+
+
+def test_a_script_without_spaces_gives_overlapping_pairs_after_stop_words_go():
+    counts = count_terms(pl.Series(["アイウアイ", "イウ です"]), ["です"])
+    assert counts.toarray().tolist() == [[2, 1, 1], [0, 1, 0]]  # アイ, イウ, ウア
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [3, 3, 4],
+        [0, 0, 2],
+        [3.5, 3.5, 3.0],
+        ["M", " m", "L"],
+        ["A+", "A+", "A-"],
+        ["$$", "$$", "$"],
+        ["IT", "IT", "US"],
+        ["no", "no", "sv"],
+        ["s, m, xl", "m;l", "xs"],
+        [["Finance", "IT"], ["IT"], ["Law"]],
+        [[1, 2], [2, 3], [4]],
+    ],
+)
+def test_a_short_code_is_a_term(values):
+    assert alike(code=values) == [[0, 1]]
+
+
+def test_stray_words_and_missing_values_are_no_codes():
+    assert alike(tags=[["origin", "of"], ["theory", "of"], ["it is", "species"], ["it is"]]) == []
+    assert alike(size=["-", "-", "N/A", "N/A", "", "", None, "M"]) == []
+
+
+def test_a_code_belongs_to_its_attribute():
+    assert alike(size=["3", "3", "4"], floor=["4", "5", "3"]) == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"), [(1, 0), (1.0, 0.0), (True, False), ("Yes", "No"), ("Y", "N"), ("true", None)]
+)
+def test_only_the_same_yes_makes_items_alike(yes, no):
+    assert alike(comedy=[yes, yes, no, no, no], drama=[no, no, yes, yes, no]) == [[0, 1], [2, 3]]
+
+
+def mixed_items():
+    rng = np.random.default_rng(0)
+    words = ["sea", "war", "the", "caf&eacute;", "Ann Lee", "シューズ", "รองเท้า", "猫", "IT", "x"]
+    return pl.DataFrame(
+        {
+            "blurb": [" ".join(rng.choice(words, 4)) for _ in range(30)],
+            "tags": [rng.choice(words, 2).tolist() for _ in range(30)],
+            "size": rng.choice(["S", "M", "XL"], 30),
+            "flag": [*rng.integers(2, size=29), 2],  # yes and no, but for the last item
+        }
+    )
+
+
+def cells(matrix):
+    return matrix.shape, matrix.indptr.tolist(), matrix.indices.tolist(), matrix.data.tobytes()
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+@pytest.mark.parametrize("whole_values", [None, ["tags", "flag"]])
+def test_some_rows_have_the_vectors_that_they_would_have_alone(weighting, whole_values):
+    items, rows = mixed_items(), np.arange(0, 28, 2)
+    settings = None, weighting, whole_values, {"size": 0.3}
+    content = Content(items, ["sea"])
+    content.vectors(*settings)
+    some, alone = content.only(rows), Content(items[rows], ["sea"])
+    for same in (some, some.copy(), pickle.loads(pickle.dumps(some))):
+        assert cells(same.vectors(*settings)) == cells(alone.vectors(*settings))
+        assert same.texts() == alone.texts()
+    fewer = Content(items[rows[3:]], ["sea"])
+    assert cells(some.only(np.arange(3, 14)).vectors(*settings)) == cells(fewer.vectors(*settings))
+    assert content.only(np.arange(30)) is content
+
+
+def test_nothing_done_to_a_copy_reaches_the_original_or_a_later_copy():
+    content = Content(mixed_items())
+    copy = content.copy()
+    vectors = copy.vectors()
+    vectors.data[:] = vectors.indices[:] = vectors.indptr[:] = 0
+    copy.items[0, "blurb"] = "changed"
+    copy.items.drop_in_place("size")
+    copy.once("key", lambda: "the copy's")
+    for other in (content, content.copy()):
+        assert other.items.equals(mixed_items())
+        assert cells(other.vectors()) == cells(Content(mixed_items()).vectors())
+        assert other.once("key", lambda: "its own") == "its own"
+
+
+def test_copies_and_subsets_do_not_tokenise_again(monkeypatch):
+    content = Content(mixed_items())
+    expected = cells(content.copy().vectors())
+    monkeypatch.delattr("recsys.text.count_terms")
+    assert cells(content.copy().vectors()) == expected
+    assert content.only(np.arange(20)).vectors().nnz > 0
