@@ -31,10 +31,14 @@ class Bookshop(_Generated, InteractionSource):
     customers: Annotated[int, Field(ge=1, le=10**7)] = 1500
     sales: Annotated[int, Field(ge=1, le=10**8)] = 45_000
 
+    @property
+    def has_time(self) -> bool:
+        return True
+
     def own_items(self) -> Books:
         return Books(source=self.source, books=self.books, seed=self.seed)
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with db.viewing(Shop(self.books, self.seed).sales(self.customers, self.sales)) as sales:
-            yield f"from {sales}"
+        with db.viewing(Shop(self.books, self.seed).orders(self.customers, self.sales)) as rows:
+            yield f"from {rows}"

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from pipelines.sources.bookshop import words
+from pipelines.sources.bookshop.year import year_of_orders
 from recsys.matrices import Floats, Ints
 
 _SERIES_LENGTH = 10
@@ -25,7 +26,7 @@ class Shop:
         """A `steepness` of 2.5 gives bestsellers about the share that they have in MovieLens."""
         self._seed, self._steepness = seed, steepness
         rng = np.random.default_rng([seed, 0])
-        self._series = rng.permutation(books) // _SERIES_LENGTH
+        self._series, self._volume = np.divmod(rng.permutation(books), _SERIES_LENGTH)
         self._club = rng.permutation(books) % round(books**0.5 / 3)
         self._fame = (rng.permutation(books) * 200 / books / steepness + 1) ** -steepness
 
@@ -56,6 +57,16 @@ class Shop:
 
     def sales(self, customers: int, sales: int) -> pl.DataFrame:
         """Return nearly `sales` distinct (user_id, item_id) pairs, long-tailed on both sides."""
+        customer, book = self._pairs(customers, sales)
+        return _with_ids(pl.DataFrame({"user_id": customer, "item_id": book}))
+
+    def orders(self, customers: int, sales: int) -> pl.DataFrame:
+        """Return the same pairs with a `time` and a `value`, and more rows for re-purchases."""
+        rng = np.random.default_rng([self._seed, 2])
+        customer, book = self._pairs(customers, sales)
+        return _with_ids(year_of_orders(rng, customer, book, self._series, self._volume))
+
+    def _pairs(self, customers: int, sales: int) -> tuple[Ints, Ints]:
         rng = np.random.default_rng([self._seed, 1])
         books = len(self._series)
         appetite = rng.lognormal(sigma=0.8, size=customers)
@@ -83,10 +94,7 @@ class Shop:
                     bought = _draw(rng, np.zeros(books, int), self._fame, np.zeros_like(buyers))
                 drawn.append(buyers * books + bought)
             pairs = pl.Series(np.concatenate(drawn)).sort().unique(maintain_order=True).to_numpy()
-        return pl.DataFrame({"pair": pairs}).select(
-            user_id=_ids("c", pl.col("pair") // books),
-            item_id=_ids("b", pl.col("pair") % books),
-        )
+        return (pairs // books).astype(np.int32), (pairs % books).astype(np.int32)
 
 
 def _plot(rng: Random, genre: words.Genre) -> dict[str, str]:
@@ -105,6 +113,12 @@ def _draw(rng: np.random.Generator, group: Ints, weight: Floats, picks: Ints) ->
     totals = np.bincount(group, weight)
     points = (totals.cumsum() - totals)[picks] + rng.random(len(picks)) * totals[picks]
     return order.take(np.searchsorted(weight[order].cumsum()[:-1], points))
+
+
+def _with_ids(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(
+        user_id=_ids("c", pl.col("user_id")), item_id=_ids("b", pl.col("item_id"))
+    )
 
 
 def _ids(prefix: str, number: pl.Expr) -> pl.Expr:
