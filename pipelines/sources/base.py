@@ -1,5 +1,6 @@
 """What a source is."""
 
+import os
 from abc import abstractmethod
 from collections.abc import Collection
 from contextlib import AbstractContextManager
@@ -14,9 +15,14 @@ from pipelines.warehouse.database import Database
 from recsys.settings import Names, Settings, require_known
 
 
+def at_home(path: Path) -> Path:
+    """Expand ~ and ~anna. As in a shell, a name that is no user's stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111, as pathlib's raises an error instead
+
+
 def _from_study_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / path.expanduser()).resolve()
+    return (folder / at_home(path)).resolve()
 
 
 LocalPath = Annotated[Path, Field(strict=False), AfterValidator(_from_study_file)]

@@ -7,14 +7,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pipelines.sources.base import Attributes, InteractionSource, ItemSource, LocalPath
-from pipelines.sources.tables import item_text, open_tables
+from pipelines.sources.base import Attributes, InteractionSource, ItemSource, LocalPath, Origin
+from pipelines.sources.tables import is_database, item_text, limits, open_tables
+from pipelines.sources.tables.expression import Amount, Filter, Weight, is_steady
 from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.paths import matching_files
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.spellings import NUMBER, TIME
 from pipelines.sources.tables.table import Table, loosely
-from pipelines.sources.tables.where import Where
 from pipelines.warehouse.database import Database, identifier
 from recsys.errors import Problem
 
@@ -26,6 +26,11 @@ class File(Layout):
 
     def inputs(self) -> list[Path]:
         return matching_files(self.path)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """A database's bytes say nothing of its log, or of the files behind its views."""
+        return not any(map(is_database, self.inputs()))
 
     @contextmanager
     def tables(self, db: Database, wanted: Sequence[str]) -> Iterator[list[Table]]:
@@ -41,6 +46,7 @@ class File(Layout):
 
 
 Name = Annotated[str, Field(min_length=1)]
+Sql = Annotated[str, Field(min_length=1, max_length=limits.EXPRESSION)]
 
 
 class InteractionsFile(File, InteractionSource):
@@ -48,7 +54,11 @@ class InteractionsFile(File, InteractionSource):
     item: Name = "item_id"
     rating: Name | None = None
     time: Name | None = None
-    where: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
+    order: Name | None = None
+    where: Sql | None = None
+    value: Sql | None = None
+    weight: Sql | None = None
+    target: Sql | None = None
     attributes: Attributes | None = None
     """Columns that describe the item, to serve as content."""
 
@@ -64,6 +74,19 @@ class InteractionsFile(File, InteractionSource):
     def has_time(self) -> bool:
         return self.time is not None
 
+    @property
+    def has_order(self) -> bool:
+        return self.order is not None
+
+    @property
+    def has_weight(self) -> bool:
+        return self.weight is not None
+
+    @property
+    def is_repeatable(self) -> bool:
+        expressions = self.where, self.value, self.weight, self.target
+        return all(map(is_steady, expressions)) and super().is_repeatable
+
     def own_items(self) -> ItemSource | None:
         if not self.attributes:
             return None
@@ -72,55 +95,113 @@ class InteractionsFile(File, InteractionSource):
     @contextmanager
     def filtered(self, db: Database, *names: str | None) -> Iterator[tuple[Rows, str]]:
         """Yield the rows, and SQL for whether `where` keeps one."""
-        where = Where(db, self.where, self.time) if self.where else None
+        where = Filter(db, "interactions.where", self.where, self.time) if self.where else None
         with self.rows(db, self.user, self.item, *names, *(where.columns if where else ())) as rows:
             yield rows, where.sql(rows) if where else "true"
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with self.filtered(db, self.rating, self.time) as (rows, selected):
+        expressions = self._expressions(db)
+        mentioned = (name for expression in expressions.values() for name in expression.columns)
+        with self.filtered(db, self.rating, self.time, self.order, *mentioned) as (rows, selected):
             user, item = rows.ids(self.user, self.item)
             used = f"{selected} and {user} is not null and {item} is not null"
             rating = rows.read(self.rating, NUMBER, used) if self.rating else "null::double"
             time = rows.read(self.time, TIME, used) if self.time else "null::timestamp"
+            values = ["user_id", "item_id", f"{rating} as rating", f"{time} as time", "selected"]
+            if self.order:
+                values.append(f"{rows.read(self.order, NUMBER, used)} as ordinal")
+            # A row that is not used may hold anything, so nothing is worked out from it.
+            is_used = "selected and user_id is not null and item_id is not null"
+            for key, expression in expressions.items():
+                otherwise = "false" if isinstance(expression, Filter) else "null"
+                values.append(f"if({is_used}, {expression.sql(rows, used)}, {otherwise}) as {key}")
             yield (
-                f"select {user} as user_id, {item} as item_id, {rating} as rating, "
-                f"{time} as time, {selected} as selected from {rows.sql}"
+                f"select {', '.join(values)} from (select *, {user} as user_id, "
+                f"{item} as item_id, {selected} as selected from {rows.sql})"
             )
+
+    def _expressions(self, db: Database) -> dict[str, Amount | Filter]:
+        """Return those that are set, by the name of the key and of the column that it gives."""
+        kinds: dict[str, type[Amount | Filter]] = {
+            "value": Amount,
+            "weight": Weight,
+            "target": Filter,
+        }
+        return {
+            key: kind(db, f"interactions.{key}", text, self.time)
+            for key, kind in kinds.items()
+            if (text := getattr(self, key))
+        }
 
 
 class ItemsFile(File, ItemSource):
     id: Name = "item_id"
+    attributes: Attributes = ()
     released: Name | None = None
+    where: Sql | None = None
+
+    @model_validator(mode="after")
+    def _has_a_use(self) -> Self:
+        if not (self.attributes or self.where):
+            raise ValueError(
+                "attributes is missing. Name the columns of content, or say with where which "
+                "items may be listed"
+            )
+        return self
+
+    @property
+    def is_repeatable(self) -> bool:
+        return is_steady(self.where) and super().is_repeatable
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with self.rows(db, self.id, *self.attributes, self.released) as rows:
+        where = Filter(db, "items.where", self.where, self.released) if self.where else None
+        mentioned = where.columns if where else []
+        with self.rows(db, self.id, *self.attributes, self.released, *mentioned) as rows:
             (item,) = rows.ids(self.id)
+            used = f"{item} is not null"
             values = [f"{rows.value(name)} as {identifier(name)}" for name in self.attributes]
             if self.released:
-                values.append(
-                    f"{rows.read(self.released, TIME, f'{item} is not null')} as _released"
-                )
+                values.append(f"{rows.read(self.released, TIME, used)} as _released")
+            if where:
+                values.append(f"if({used}, {where.sql(rows, used)}, false) as _listable")
             yield f"select {item} as item_id, {', '.join(values)} from {rows.sql}"
+
+
+class ItemFilter(Origin):
+    """An [items] table with no file of its own: `where` reads the interactions' columns."""
+
+    where: Sql
 
 
 class ItemsInInteractions(ItemSource):
     """One row per item, with the value that its users' rows agree on for each attribute."""
 
     file: InteractionsFile
+    attributes: Attributes = ()
+    where: Sql | None = None
+    """An item may be listed if any of its rows that the file's own `where` keeps meets this."""
 
     def inputs(self) -> list[Path]:
         return self.file.inputs()
 
+    @property
+    def is_repeatable(self) -> bool:
+        return is_steady(self.where) and self.file.is_repeatable
+
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with self.file.filtered(db, *self.attributes, self.file.time) as (rows, selected):
-            kept = f"(from {rows.sql} where {selected})"
-            user, item = rows.text(self.file.user), rows.text(self.file.item)
-            used = f"{selected} and {user} is not null and {item} is not null"
-            time = rows.read(self.file.time, TIME, used) if self.file.time else "null::timestamp"
-            values, joins = [], []
+        file = self.file
+        where = Filter(db, "items.where", self.where, file.time) if self.where else None
+        mentioned = where.columns if where else []
+        with file.filtered(db, *self.attributes, file.time, *mentioned) as (rows, selected):
+            user, item = rows.ids(file.user, file.item)
+            has_item = f"{selected} and {item} is not null"
+            kept = f"(from {rows.sql} where {has_item})"
+            used = f"{has_item} and {user} is not null"
+            time = rows.read(file.time, TIME, used) if file.time else "null::timestamp"
+            values, joins = ["item_id"], []
             for index, name in enumerate(self.attributes):
                 value = rows.value(name) if rows.is_list(name) else rows.text(name)
                 votes = item_text.votes(kept, user, item, value, time)
@@ -129,8 +210,11 @@ class ItemsInInteractions(ItemSource):
                 joins.append(
                     f"left join ({item_text.usual_values(votes)}) a{index} using (item_id)"
                 )
-            items = f"select distinct {item} as item_id from {kept} where item_id is not null"
-            yield f"select item_id, {', '.join(values)} from ({items}) {' '.join(joins)}"
+            listable = where.sql(rows, has_item) if where else "null"
+            items = f"select {item} as item_id, bool_or({listable}) as _listable from {kept}"
+            if where:
+                values.append("_listable")
+            yield f"select {', '.join(values)} from ({items} group by all) {' '.join(joins)}"
 
     def _require_about_items(self, name: str, agreement: float | None) -> None:
         if agreement is None:

@@ -10,7 +10,8 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, mo
 from pipelines.sources import CONTENT_SOURCES, INTERACTION_SOURCES, ITEM_SOURCES
 from pipelines.sources.base import InteractionSource, ItemSource, Origin
 from pipelines.sources.content import ContentSource
-from pipelines.sources.files import InteractionsFile
+from pipelines.sources.files import InteractionsFile, ItemFilter, ItemsFile, ItemsInInteractions
+from pipelines.sources.listable import ListableItems
 from pipelines.sources.web.network import Network
 from recsys.settings import Settings, require_known
 
@@ -26,6 +27,8 @@ def _one_of(sources: Mapping[str, type[Origin]]) -> BeforeValidator:
             raise ValueError("must be a table of settings")
         name = given.get("source", "file")
         require_known("source", name, sources)
+        if sources[name] is ItemsFile and given.keys() - {"source"} == {"where"}:
+            return ItemFilter.model_validate(given)
         return sources[name].model_validate(given, context=info.context)
 
     return BeforeValidator(choose)
@@ -33,7 +36,7 @@ def _one_of(sources: Mapping[str, type[Origin]]) -> BeforeValidator:
 
 class Data(Settings):
     interactions: Annotated[SerializeAsAny[InteractionSource], _one_of(INTERACTION_SOURCES)]
-    items: Annotated[SerializeAsAny[ItemSource] | None, _one_of(ITEM_SOURCES)] = None
+    items: Annotated[SerializeAsAny[ItemSource | ItemFilter] | None, _one_of(ITEM_SOURCES)] = None
     content: Annotated[
         tuple[Annotated[SerializeAsAny[ContentSource], _one_of(CONTENT_SOURCES)], ...],
         Field(strict=False, max_length=20),
@@ -50,11 +53,10 @@ class Data(Settings):
 
     @model_validator(mode="after")
     def _content_fits(self) -> Self:
-        if (
-            self.items
-            and isinstance(self.interactions, InteractionsFile)
-            and self.interactions.attributes
-        ):
+        is_file = isinstance(self.interactions, InteractionsFile)
+        if isinstance(self.items, ItemFilter) and not is_file:
+            raise ValueError("items.where needs items.path, as the interactions are not a file")
+        if is_file and self._described_items and self.interactions.own_items():
             raise ValueError("content comes from [items] or from interactions.attributes, not both")
         for source in self.content_sources:
             if not source.attributes:
@@ -67,7 +69,24 @@ class Data(Settings):
 
     @cached_property
     def item_source(self) -> ItemSource | None:
-        return self.items or self.interactions.own_items()
+        """The items' own content, and whether each may be listed."""
+        own = self.interactions.own_items()
+        if isinstance(self.items, ItemFilter):
+            return ItemsInInteractions.model_construct(
+                file=self.interactions,
+                attributes=own.attributes if own else (),
+                where=self.items.where,
+            )
+        if own and self.items and not self.items.attributes:
+            return ListableItems.model_construct(
+                content=own, file=self.items, attributes=own.attributes
+            )
+        return self.items or own
+
+    @property
+    def _described_items(self) -> ItemSource | None:
+        """The [items] table, unless it only says which items may be listed."""
+        return self.items if isinstance(self.items, ItemSource) and self.items.attributes else None
 
     @cached_property
     def content_sources(self) -> tuple[ContentSource, ...]:
@@ -81,7 +100,7 @@ class Data(Settings):
 
     def link_source(self, content: ContentSource) -> ItemSource | None:
         """Return what gives the items' ids at a content source's site, unless their own serve."""
-        return self.interactions.link_source(content.link, self.items)
+        return self.interactions.link_source(content.link, self._described_items)
 
     @cached_property
     def attributes(self) -> tuple[str, ...]:
@@ -98,7 +117,7 @@ class Data(Settings):
     def note(self) -> str | None:
         """What every reader of the results must be told about the data."""
         described: list[ItemSource | ContentSource | None] = [
-            self.item_source,
+            self._described_items or self.interactions.own_items(),
             *self.content_sources,
         ]
         leaky = any(it and it.uncleaned_tags and "tags" in it.attributes for it in described)

@@ -68,6 +68,7 @@ def command(
     """
     from pipelines.init import draft_study
     from pipelines.init.sample import Upload
+    from pipelines.sources.base import at_home
 
     if output.suffix.lower() != ".toml":
         raise Problem(f"{output} cannot be a study file, whose name ends in .toml")
@@ -84,8 +85,8 @@ def command(
         keys["items" if items else "interactions"]["attributes"] = list(attribute)
     text = draft_study(
         output,
-        Upload("interactions", interactions.expanduser().resolve(), keys["interactions"]),
-        Upload("items", items.expanduser().resolve(), keys["items"]) if items else None,
+        Upload("interactions", at_home(interactions).resolve(), keys["interactions"]),
+        Upload("items", at_home(items).resolve(), keys["items"]) if items else None,
     )
     output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("w" if force else "x", encoding="utf-8") as file:

@@ -22,6 +22,10 @@ _BINARY = _PARQUET | _DATABASES | _WORKBOOKS
 _ARCHIVES = {".zip", ".tar", ".tgz", ".7z", ".rar", ".zst"}
 
 
+def is_database(path: Path) -> bool:
+    return path.suffix.lower() in _DATABASES
+
+
 @contextmanager
 def open_tables(
     db: Database, path: Path, layout: Layout, wanted: Collection[str]

@@ -12,3 +12,5 @@ NESTING = 64
 PACKING = 300
 """How many times its own size a compressed file may unpack to, once past `UNPACKED_FREELY`."""
 UNPACKED_FREELY = 64 * 10**6
+EXPRESSION = 100_000
+"""Characters of SQL in one key, such as `where`."""

@@ -55,7 +55,7 @@ class Rows:
         ids = [self.text(name) for name in names]
         both = f"concat_ws(', ', {', '.join(map(self.value, names))})"
         broken = " or ".join(f"contains({self.value(name)}, chr(10))" for name in names)
-        if found := self._find(f"({broken})", both):
+        if found := self.find(f"({broken})", both):
             raise Problem(f"{found[0]}: an id takes several lines in {found[1]}; check the quotes")
         return ids
 
@@ -110,7 +110,7 @@ class Rows:
 
     def require_read(self, reading: Reading, among: str) -> None:
         value = self.value(reading.name)
-        if reading.unread and (found := self._find(f"{reading.unread} and {among}", value)):
+        if reading.unread and (found := self.find(f"{reading.unread} and {among}", value)):
             raise Problem(
                 f'{found[0]}: column "{reading.name}" has {found[1]}, which is not '
                 f"{reading.expected}"
@@ -121,8 +121,9 @@ class Rows:
             return [chosen]
         return list(kind.conventions)
 
-    def _find(self, condition: str, value: str) -> tuple[str, str] | None:
-        """Counting rows takes one thread, so it waits until there is something to find."""
+    def find(self, condition: str, value: str) -> tuple[str, str] | None:
+        """Return where the first rows that meet a condition are, and the first one's value."""
+        # Counting rows takes one thread, so it waits until there is something to find.
         if self.db.rows(f"select 1 from {self.sql} where {condition} limit 1"):
             for table in self.tables:
                 values = self._values(table)
