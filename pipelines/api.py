@@ -1,34 +1,30 @@
 """Studies from Python: `run_study("study.toml").sql("from verdict")`."""
 
-from dataclasses import dataclass
+import weakref
 from pathlib import Path
 
 import polars as pl
 
-from pipelines.run import start_run
+from pipelines.interrupts import interruptible
+from pipelines.run import mending, start_run
 from pipelines.study.locate import locate
-from pipelines.warehouse.database import Database
-from pipelines.warehouse.folder import REPORT, RESULTS, Publication, home_folder
+from pipelines.warehouse.folder import REPORT, Publication, home_folder
+from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.results import opened
 from pipelines.watcher import Watcher
 
 
-@dataclass(frozen=True)
 class Results:
-    """One publication of a study. Later runs do not change what it answers."""
+    """One publication of a study. It is not pruned while this lives, so its answers stay."""
 
-    folder: Path
-    publication: Publication
-
-    @property
-    def headline(self) -> str:
-        return self.publication.manifest["headline"]
-
-    @property
-    def report(self) -> Path:
-        return self.publication.path / REPORT
+    def __init__(self, folder: Path, publication: Publication) -> None:
+        self.folder, self.publication = folder, publication
+        self.headline = Manifest.of(publication).headline
+        self.report = publication.path / REPORT
+        weakref.finalize(self, publication.hold().close)
 
     def sql(self, query: str) -> pl.DataFrame:
-        with Database(self.publication.path / RESULTS, read_only=True) as db:
+        with interruptible(), opened(self.publication) as db:
             return db.frame(query)
 
 
@@ -36,16 +32,22 @@ def run_study(
     study: str | Path = "demo",
     home: str | Path | None = None,
     *,
+    force: bool = False,
     accept_shrink: bool = False,
     watcher: Watcher | None = None,
 ) -> Results:
     """Do what `recsys run` does. A failure that the user can mend raises `Problem`."""
-    watcher = watcher or Watcher()
-    with start_run(locate(study), home_folder(home), watcher) as run:
-        if run.current():
-            watcher.say("Nothing has changed since these results were made.")
-        else:
-            from pipelines.assets.materialise import materialise  # Dagster is slow to import
+    file, folder, watcher = locate(study), home_folder(home), watcher or Watcher()
 
-            materialise(run, accept_shrink=accept_shrink)
-        return Results(run.folder.path, run.publish())
+    def attempt() -> Results:
+        with start_run(file, folder, watcher, force=force, accept_shrink=accept_shrink) as run:
+            if run.current():
+                watcher.say("Nothing has changed since these results were made.")
+            else:
+                run.read_inputs()
+                from pipelines.assets.materialise import materialise  # Dagster is slow to import
+
+                materialise(run)
+            return Results(run.folder.path, run.publish())
+
+    return mending(attempt, watcher)

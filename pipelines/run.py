@@ -1,46 +1,51 @@
 """One run of a study, from the lock to the publication."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 from pipelines.report.headline import headline
 from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
 from pipelines.study.study import Study
-from pipelines.warehouse.build import Build, private_database
-from pipelines.warehouse.database import Database, explained_faults
-from pipelines.warehouse.fingerprint import code_fingerprint, digest
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import Database
+from pipelines.warehouse.faults import Corruption, explained_faults
+from pipelines.warehouse.fingerprint import digest, libraries_of, source_fingerprint
 from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, StudyFolder
-from pipelines.warehouse.inputs import Input, Inputs
+from pipelines.warehouse.inputs import Inputs
+from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.notes import Notes
+from pipelines.warehouse.private import discard_private, private_database
 from pipelines.warehouse.provenance import Provenance
 from pipelines.warehouse.publish import write_results
-from pipelines.warehouse.shrink import input_sizes, refuse_shrunken
+from pipelines.warehouse.shrink import ShrinkGuard
 from pipelines.warehouse.step import Plan
 from pipelines.watcher import Watcher
+
+T = TypeVar("T")
 
 
 class Run:
     """Made by `start_run`, which holds the study's lock for as long as the run lasts."""
 
-    def __init__(self, study: Study, folder: StudyFolder, db: Database, watcher: Watcher) -> None:
-        self.study, self.folder = study, folder
-        self._db, self._watcher = db, watcher
+    def __init__(
+        self,
+        study: Study,
+        folder: StudyFolder,
+        watcher: Watcher,
+        until_done: ExitStack,
+        *,
+        force: bool,
+        accept_shrink: bool,
+    ) -> None:
+        self.study, self.folder, self.inputs = study, folder, Inputs()
+        self.guard = ShrinkGuard(folder, accepting=accept_shrink)
         self.failures: list[BaseException] = []  # as raised, before Dagster wraps them
-        self._inputs = Inputs()
+        self._watcher, self._until_done, self._force = watcher, until_done, force
         self._settings = study.model_dump_json(exclude={"refresh", "compute"})
-
-    @cached_property
-    def files(self) -> list[Input]:
-        return [self._inputs[path] for path in self.study.inputs()]
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return digest(
-            code_fingerprint(), self._settings, [(it.path.name, it.sha256) for it in self.files]
-        )
 
     @cached_property
     def build(self) -> Build:
@@ -48,55 +53,130 @@ class Run:
 
     def build_of(self, steps: Plan) -> Build:
         """A run has one build: the study's own, or one with further steps for an export."""
-        return Build(self._db, steps, self._inputs, self.folder.home, self._watcher)
+        database = private_database(self.folder.build, self.study.compute.sql_memory_gb)
+        db = self._until_done.enter_context(database)
+        guard = partial(self.guard.check, db)
+        return Build(db, steps, self.inputs, self.folder.home, self._watcher, guard)
 
     def current(self) -> Publication | None:
-        """Return the newest publication, if this run could only make the same again."""
-        newest, fingerprint = self.folder.newest(), self.fingerprint
-        return newest if newest and newest.manifest["fingerprint"] == fingerprint else None
+        """Return the newest publication, if it is whole and this run could only make it again."""
+        newest = self.folder.newest()
+        manifest = newest and Manifest.if_sound(newest)
+        if self._force or not (newest and manifest) or manifest.damaged_files(newest):
+            return None
+        is_current = (
+            manifest.notes.still_hold(self.inputs)
+            and manifest.fingerprint == self._fingerprint(manifest.unrepeatable)
+            and all(
+                self.build.ensure(name).version == version
+                for name, version in manifest.unrepeatable.items()
+            )
+        )
+        return newest if is_current else None
 
-    def publish(self, *, accept_shrink: bool = False) -> Publication:
+    def read_inputs(self) -> None:
+        """Read and guard every input, so that a short one is refused before any work."""
+        for step in self.build.plan.steps.values():
+            if step.usable:
+                self.build.ensure(step.name)
+
+    def publish(self) -> Publication:
         """Publish the results and their report together, unless they are current already."""
-        publication = self.current() or self._publish_anew(accept_shrink)
+        publication = self.current() or self._publish_anew()
+        self._force = False
         self.folder.show(publication)
         self.folder.prune(self.study.refresh.keep)
         return publication
 
-    def require_whole_inputs(self, sizes: dict[str, int]) -> None:
-        """Stop if an input is empty, or has shrunk by half since the last publication."""
-        previous = self.folder.newest()
-        refuse_shrunken(sizes, previous.manifest["sizes"] if previous else {})
+    @cached_property
+    def _files(self) -> list[Path]:
+        return self.study.inputs()
 
-    def _publish_anew(self, accept_shrink: bool) -> Publication:
+    def _fingerprint(self, unrepeatable: Collection[str]) -> str:
+        """Files that only unrepeatable steps read are left out, as those steps' rows decide."""
+        files = self._files
+        if unrepeatable:
+            steps = self.build.plan.steps.values()
+            files = [
+                path for step in steps if step.name not in unrepeatable for path in step.inputs
+            ]
+        hashes = [(path.name, self.inputs[path].sha256) for path in files]
+        return digest(source_fingerprint(), self._settings, hashes)
+
+    def _publish_anew(self) -> Publication:
         from pipelines.report.page import page  # matplotlib is slow to import
 
-        previous, sizes = self.folder.newest(), input_sizes(self.build)
-        if not accept_shrink:
-            self.require_whole_inputs(sizes)
-        self._watcher.step("results", len(self.build.plan.steps) + 1)
+        self._name_damage()
+        self.read_inputs()
+        built = {name: self.build.ensure_sound(name) for name in self.build.plan.steps}
+        self._watcher.step("results", len(built) + 1)
+        modules = {module for step in self.build.plan.steps.values() for module in step.modules}
+        notes = Notes(libraries=libraries_of([page.__module__, *modules]))
+        for step in built.values():
+            notes.files |= step.notes.files
+            notes.libraries |= step.notes.libraries
         provenance = Provenance(
             study=self.study.name,
             publication=self.folder.next_number(),
             note=self.study.note,
             settings=self._settings,
-            inputs=self.files,
+            inputs=[self.inputs[path] for path in dict.fromkeys([*self._files, *notes.files])],
+            libraries=notes.libraries,
         )
-        manifest = {"fingerprint": self.fingerprint, "sizes": sizes}
+        unrepeatable = {
+            name: step.version for name, step in built.items() if not step.notes.repeatable
+        }
         with self.folder.publishing() as staging:
-            write_results(self.build, provenance, staging, previous.path if previous else None)
+            write_results(self.build, provenance, self.folder, staging)
             with Database(staging / RESULTS, read_only=True) as results:
                 (staging / REPORT).write_text(page(results), "utf-8")
-                manifest["headline"] = headline(results)
-            (staging / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+                summary = headline(results)
+            Manifest(
+                fingerprint=self._fingerprint(unrepeatable),
+                headline=summary,
+                notes=notes,
+                unrepeatable=unrepeatable,
+                usable=self.guard.usable,
+            ).write(staging)
         return self.folder.publications()[-1]
+
+    def _name_damage(self) -> None:
+        if newest := self.folder.newest():
+            manifest = Manifest.if_sound(newest)
+            for file in manifest.damaged_files(newest) if manifest else [newest.path / MANIFEST]:
+                self._watcher.say(f"{file} is missing or damaged, so the study is published anew.")
 
 
 @contextmanager
-def start_run(file: StudyFile, home: Path, watcher: Watcher) -> Iterator[Run]:
+def start_run(
+    file: StudyFile,
+    home: Path,
+    watcher: Watcher,
+    *,
+    force: bool = False,
+    accept_shrink: bool = False,
+) -> Iterator[Run]:
     study, folder = Study.read(file), StudyFolder(home, file)
-    with (
-        explained_faults(home),
-        folder.locked(watcher.say),
-        private_database(folder.build, study.compute.sql_memory_gb) as db,
-    ):
-        yield Run(study, folder, db, watcher)
+    with explained_faults(home), folder.locked(watcher.say):
+        if force:
+            discard_private(folder.build)
+        until_done = ExitStack()
+        run = Run(study, folder, watcher, until_done, force=force, accept_shrink=accept_shrink)
+        try:
+            with explained_faults(home), until_done:
+                yield run
+        except Corruption as corruption:
+            run.failures.append(corruption)
+            raise
+        finally:
+            if any(isinstance(failure, Corruption) for failure in run.failures):
+                discard_private(folder.build)
+
+
+def mending(attempt: Callable[[], T], watcher: Watcher) -> T:
+    """Call something that starts a run, and once more if its private database was damaged."""
+    try:
+        return attempt()
+    except Corruption:
+        watcher.say("The private database was damaged, so its steps are made again.")
+        return attempt()

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import dagster as dg
+from pydantic import Field
 
-from pipelines.assets.metadata import check_results, definition_metadata, markdown, step_metadata
+from pipelines.assets.metadata import (
+    check_results,
+    code_block,
+    definition_metadata,
+    markdown,
+    step_metadata,
+)
 from pipelines.run import Run
+from pipelines.warehouse.faults import explained_faults
 from pipelines.warehouse.folder import REPORT, RESULTS
+from pipelines.warehouse.manifest import Manifest
 from pipelines.warehouse.step import Plan, Step
 from recsys.errors import Problem
 
 
 class Publishing(dg.Config):
-    accept_shrink: bool = False
+    accept_shrink: bool = Field(False, description="Publish though an input has shrunk by half.")
 
 
 def slug(study: str) -> str:
@@ -71,13 +81,13 @@ def results_asset(study: str, description: str, deps: list[str]) -> dg.AssetsDef
     )
     def asset(context: dg.AssetExecutionContext, config: Publishing) -> dg.MaterializeResult[None]:
         with _run(context, study) as run:
-            publication = run.publish(accept_shrink=config.accept_shrink)
-        headline = publication.manifest["headline"].replace("\n", "\n    ")
+            publication = run.publish()
+        manifest = Manifest.of(publication)
         return dg.MaterializeResult(
-            data_version=dg.DataVersion(publication.manifest["fingerprint"]),
+            data_version=dg.DataVersion(f"publication {publication.number}"),
             metadata={
                 "publication": publication.number,
-                "headline": dg.MetadataValue.md(f"    {headline}"),
+                "headline": code_block(manifest.headline),
                 "report": dg.MetadataValue.path(run.folder.path / REPORT),
                 "results": dg.MetadataValue.path(run.folder.path / RESULTS),
             },
@@ -90,8 +100,10 @@ def results_asset(study: str, description: str, deps: list[str]) -> dg.AssetsDef
 def _run(context: dg.AssetExecutionContext, study: str) -> Iterator[Run]:
     """An asset also makes any stale step before it that was not selected, and reports those."""
     run: Run = getattr(context.resources, slug(study))
+    run.guard.accepting |= _accepts_shrink(context, study)
     try:
-        yield run
+        with explained_faults(run.folder.home):
+            yield run
     except BaseException as error:
         run.failures.append(error)
         if isinstance(error, Problem):
@@ -107,6 +119,13 @@ def _run(context: dg.AssetExecutionContext, study: str) -> Iterator[Run]:
             context.log_event(
                 dg.AssetMaterialization([study, name], metadata=metadata, tags=version)
             )
+
+
+def _accepts_shrink(context: dg.AssetExecutionContext, study: str) -> bool:
+    """It is set on `results`, but an input is refused as soon as it is read."""
+    ops: Any = context.run.run_config.get("ops", {})
+    config = ops.get(results_key(study).to_python_identifier(), {}).get("config", {})
+    return Publishing(**config).accept_shrink
 
 
 def _is_watched(context: dg.AssetExecutionContext) -> bool:

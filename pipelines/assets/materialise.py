@@ -2,25 +2,18 @@
 
 import dagster as dg
 
-from pipelines.assets import Publishing, results_key, slug, study_assets
+from pipelines.assets import slug, study_assets
 from pipelines.run import Run
 
 
-def materialise(run: Run, *, accept_shrink: bool) -> None:
+def materialise(run: Run) -> None:
     """Make all that can be made, so that it stays cached, and then raise the first failure."""
     name = run.study.name
     try:
         dg.materialize(
             study_assets(name, run.build.plan, run.study.note),
             resources={slug(name): dg.ResourceDefinition.hardcoded_resource(run)},
-            run_config=dg.RunConfig(
-                ops={
-                    results_key(name).to_python_identifier(): Publishing(
-                        accept_shrink=accept_shrink
-                    )
-                },
-                loggers={"console": {"config": {"log_level": "CRITICAL"}}},
-            ),
+            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             raise_on_error=False,
         )
     except dg.DagsterExecutionInterruptedError as error:

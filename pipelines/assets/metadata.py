@@ -17,13 +17,19 @@ _PLOTTED = {"accuracy": "map", "coverage": "ccov", "jaccard": "jaccard", "inters
 
 def markdown(text: str) -> str:
     """Keep text, which may hold the user's column names, from being read as markup."""
-    return re.sub(r"([\\`*\[\]<>])", r"\\\1", text.strip())
+    return re.sub(r"([\\`*\[\]<>])", r"\\\1", " ".join(text.split()))
+
+
+def code_block(text: str, language: str = "") -> dg.MarkdownMetadataValue:
+    """The fence is longer than any run of backticks in the text, so nothing can close it."""
+    fence = "```" + max(re.findall("`+", text), key=len, default="")
+    return dg.MetadataValue.md(f"{fence}{language}\n{text}\n{fence}")
 
 
 def definition_metadata(step: Step) -> dict[str, Any]:
     if step.language == "json":
         return {"settings": dg.MetadataValue.json(json.loads(step.definition))}
-    return {"sql": dg.MetadataValue.md(f"````sql\n{step.definition}\n````")}
+    return {"sql": code_block(step.definition, "sql")}
 
 
 def check_results(build: Build, name: str) -> list[dg.AssetCheckResult]:

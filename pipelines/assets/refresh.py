@@ -12,7 +12,9 @@ from pipelines.study.locate import locate
 from pipelines.study.options import Refresh
 from pipelines.study.study import Study
 from pipelines.warehouse.fingerprint import digest
+from pipelines.warehouse.folder import StudyFolder, home_folder
 from pipelines.warehouse.inputs import stamp
+from pipelines.warehouse.manifest import Manifest
 from pipelines.warehouse.step import Plan
 from recsys.errors import Problem
 
@@ -30,6 +32,12 @@ class Loaded:
         if study.name != self.name:
             raise Problem(f'the study is now named "{study.name}"; reload the definitions')
         return study
+
+    def noted_files(self) -> list[Path]:
+        """Return the further files that the last publication's steps turned out to read."""
+        newest = StudyFolder(home_folder(), locate(self.path)).newest()
+        manifest = newest and Manifest.if_sound(newest)
+        return list(manifest.notes.files) if manifest else []
 
     def request(self, study: Study) -> dg.RunRequest:
         """If the graph is out of date, run only `results`, which makes whatever it needs."""
@@ -57,7 +65,7 @@ def refresh_definitions(loaded: Loaded, refresh: Refresh, *, watch: bool) -> dg.
         seen, started = json.loads(context.cursor or "[null, null]")
         try:
             study = loaded.reread()
-            files = [loaded.path, *study.inputs()]
+            files = [loaded.path, *study.inputs(), *loaded.noted_files()]
             now = digest([(str(path), path.exists() and stamp(path)) for path in files])
         except (Problem, OSError) as problem:
             return dg.SkipReason(str(problem))

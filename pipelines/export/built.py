@@ -7,7 +7,6 @@ from pipelines.steps import plan
 from pipelines.steps.lists import Lineup
 from pipelines.steps.matrices import Purpose, fold_deps, relation
 from pipelines.study.protocol import ColdItems
-from pipelines.warehouse.shrink import input_sizes
 from recsys.errors import Problem
 from recsys.settings import quoted
 
@@ -63,7 +62,6 @@ def export_live(run: Run, recommender: str | None, k: int, output: Output) -> No
             f"under cold-items, {recommender} is tuned for cold items alone, which would not suit "
             "the whole catalogue; go live from a study with another split"
         )
-    run.require_whole_inputs(input_sizes(build))
     for name in (own, spare):
         build.ensure_sound(name)
     output.rows(

@@ -43,7 +43,10 @@ def _content(
         if not (wanted := sorted(set(filter(None, keys.values())))):
             raise Problem(f"{source.source}: no item has a valid {source.link}, such as 114709")
         records = {it.key: it for it in source.records(wanted, fetcher(build), build.db)}
-        _require_enough(source, list(records.values()), len(wanted))
+        missing = [record for record in records.values() if record.status in ("blocked", "failed")]
+        _require_enough(source, missing, len(wanted))
+        if (missing and not source.path) or not source.is_repeatable:
+            build.note_unrepeatable()
         rows = [_row(item, records.get(key or "")) for item, key in keys.items()]
         with build.db.viewing(pl.DataFrame(rows, _schema(source))) as frame:
             build.db.run(f"create table {name} as from {frame}")
@@ -60,11 +63,12 @@ def _content(
         deps=("catalogue", links) if links else ("catalogue",),
         inputs=inputs,
         published=False,
+        uses=(type(source).__module__,),
+        usable="_status = 'found'" if inputs else None,  # allow_missing guards what is fetched
     )
 
 
-def _require_enough(source: ContentSource, records: Sequence[Record], wanted: int) -> None:
-    missing = [record for record in records if record.status in ("blocked", "failed")]
+def _require_enough(source: ContentSource, missing: Sequence[Record], wanted: int) -> None:
     if len(missing) <= source.allow_missing:
         return
     counts = Counter(record.status for record in missing)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pipelines.sources.base import ItemSource, Source
+from pipelines.sources.base import InteractionSource, ItemSource, Source
 from pipelines.sources.content import modified
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.steps.content import content_steps
@@ -62,6 +62,8 @@ def _raw(
         if source is None:
             build.db.run(create)
             return
+        if not source.is_repeatable:
+            build.note_unrepeatable()
         local = source.fetch(fetcher(build)) if fetcher else source
         with local.query(build.db) as rows:
             build.db.run(f"{create} union all by name ({_stamped(rows, source.address, local)})")
@@ -75,7 +77,21 @@ def _raw(
         inputs=tuple(source.inputs()) if source else (),
         columns=GLOSSARY,
         published=False,
+        uses=(type(source).__module__,) if source else (),
+        usable=_usable(source) if source else None,
     )
+
+
+def _usable(source: Source) -> str:
+    """Return SQL for whether a row has all that the study reads from it."""
+    if not isinstance(source, InteractionSource):
+        return "item_id is not null"
+    needed = ["user_id", "item_id"]
+    if source.has_time:
+        needed.append("time")
+    if source.min_rating is not None:
+        needed.append("rating")
+    return " and ".join(["selected is not false", *(f"{name} is not null" for name in needed)])
 
 
 def _stamped(rows: str, address: str | None, local: Source) -> str:

@@ -53,5 +53,12 @@ def named_studies(given: Iterable[str] = ()) -> list[Path]:
     return [_path(name) for name in names if name]
 
 
+def full_path(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser().resolve()
+    except RuntimeError as error:  # an unknown ~user, or links in a loop
+        raise Problem(f"{path} leads nowhere: {error}") from error
+
+
 def _path(study: str | Path) -> Path:
-    return PRESETS.get(str(study)) or Path(study).expanduser().resolve()
+    return PRESETS.get(str(study)) or full_path(study)

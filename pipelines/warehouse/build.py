@@ -1,15 +1,17 @@
-"""The private database: brings relations up to date, one transaction each."""
+"""Brings the private database's relations up to date, one transaction each."""
 
-import shutil
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipelines.warehouse.database import Database, DatabaseError
-from pipelines.warehouse.fingerprint import code_fingerprint, digest
-from pipelines.warehouse.inputs import Input
+from pipelines.warehouse.database import Database
+from pipelines.warehouse.fingerprint import digest, modules_fingerprint
+from pipelines.warehouse.imports import imported_by_script
+from pipelines.warehouse.inputs import Inputs
+from pipelines.warehouse.libraries import libraries_behind
+from pipelines.warehouse.notes import Notes
+from pipelines.warehouse.rows import rows_digest
 from pipelines.warehouse.step import Check, Plan, Step
 from pipelines.watcher import Watcher
 from recsys.errors import Problem
@@ -22,19 +24,31 @@ class Built:
     version: str
     """A digest of a table's rows, so a rebuild with the same result disturbs nothing after it."""
     reused: bool
+    notes: Notes
 
 
 class Build:
+    """`guard` sees each step once it is up to date, and may refuse it."""
+
     def __init__(
-        self, db: Database, plan: Plan, inputs: Mapping[Path, Input], home: Path, watcher: Watcher
+        self,
+        db: Database,
+        plan: Plan,
+        inputs: Inputs,
+        home: Path,
+        watcher: Watcher,
+        guard: Callable[[Step], None] = lambda step: None,
     ) -> None:
         self.db, self.plan, self.inputs, self.home, self.watcher = db, plan, inputs, home, watcher
+        self._guard = guard
         self._built: dict[str, Built] = {}
         self._rebuilt: list[str] = []
         self._problems: dict[str, list[str]] = {}
         self._loaded: dict[object, Any] = {}
+        self._notes = Notes()  # of the step that is being made
         db.run(
-            "create table if not exists _built (name text, kind text, recipe text, version text)"
+            "create table if not exists _built "
+            "(name text, kind text, recipe text, version text, notes text)"
         )
         for name, kind in db.rows("select name, kind from _built"):
             if name not in plan.steps or plan.steps[name].kind != kind:
@@ -48,17 +62,16 @@ class Build:
 
     def ensure(self, name: str) -> Built:
         """Bring a step up to date, after all that it depends on is up to date and sound."""
+        step = self.plan.steps[name]
         if name not in self._built:
-            step = self.plan.steps[name]
             versions = [self.ensure_sound(dep).version for dep in step.deps]
             hashes = [self.inputs[path].sha256 for path in step.inputs]
-            recipe = digest(step.definition, versions, hashes)
+            code = modules_fingerprint(*step.modules)
             self.watcher.step(name, len(self.plan.steps) + 1)  # publishing is the last
-            stored = self.db.values(
-                "select version from _built where name = ? and recipe = ?", name, recipe
+            self._built[name] = self._reuse_or_make(
+                step, recipe=digest(step.definition, code, versions, hashes)
             )
-            version = stored[0] if stored else self._make(step, recipe)
-            self._built[name] = Built(version, reused=bool(stored))
+        self._guard(step)
         return self._built[name]
 
     def ensure_sound(self, name: str) -> Built:
@@ -84,45 +97,49 @@ class Build:
             self._loaded[key] = read(self, *arguments)
         return self._loaded[key]
 
+    def note_read(self, paths: Iterable[Path]) -> None:
+        """For `make`: these files too decided the step's rows, so a change makes it again."""
+        files = (path.absolute() for path in paths if path.is_file())
+        self._notes.files |= {path: self.inputs[path].sha256 for path in files}
+
+    def note_unrepeatable(self) -> None:
+        """For `make`: another try might give other rows, so every run makes the step again."""
+        self._notes.repeatable = False
+
+    def _reuse_or_make(self, step: Step, recipe: str) -> Built:
+        stored = self._stored(step, recipe)
+        if stored and stored.notes.repeatable:
+            return stored
+        version = self._make(step, recipe)
+        is_same = stored is not None and stored.version == version
+        if not is_same:
+            self._rebuilt.append(step.name)
+        return Built(version, reused=is_same, notes=self._notes)
+
+    def _stored(self, step: Step, recipe: str) -> Built | None:
+        query = "select version, notes from _built where name = ? and recipe = ?"
+        for version, text in self.db.rows(query, step.name, recipe):
+            if (notes := Notes.model_validate_json(text)).still_hold(self.inputs):
+                return Built(version, reused=True, notes=notes)
+        return None
+
     def _make(self, step: Step, recipe: str) -> str:
+        self._notes = notes = Notes()
         with self.db.transaction():
             if schema := step.name.rpartition(".")[0]:
                 self.db.run(f"create schema if not exists {schema}")
             self._drop(step.name, step.kind)
             step.make(self)
-            for path in step.inputs:
+            read = [*step.inputs, *notes.files]
+            for path in read:
                 self.inputs[path].require_unchanged()
-            version = self._rows_digest(step.name) if step.kind == "table" else recipe
-            self.db.run(
-                "insert into _built values (?, ?, ?, ?)", step.name, step.kind, recipe, version
-            )
-        self._rebuilt.append(step.name)
+            if scripts := [path for path in read if path.suffix == ".py"]:
+                notes.libraries = libraries_behind(set().union(*map(imported_by_script, scripts)))
+            version = rows_digest(self.db, step.name) if step.kind == "table" else recipe
+            row = step.name, step.kind, recipe, version, notes.model_dump_json()
+            self.db.run("insert into _built values (?, ?, ?, ?, ?)", *row)
         return version
 
     def _drop(self, name: str, kind: str) -> None:
         self.db.run(f"drop {'macro table' if kind == 'macro' else kind} if exists {name}")
         self.db.run("delete from _built where name = ?", name)
-
-    def _rows_digest(self, name: str) -> str:
-        rows = self.db.rows(f"select count(*), sum(hash(hash(*columns(*)))) from {name}")
-        return digest(self.db.columns(name), rows)
-
-
-@contextmanager
-def private_database(folder: Path, memory_gb: float) -> Iterator[Database]:
-    """Open the database that this version of the code built. Other versions' work is dropped."""
-    path = folder / f"{code_fingerprint()}.duckdb"
-    for file in folder.glob("*.duckdb*"):
-        if file.is_dir():  # what a killed run had spilled
-            shutil.rmtree(file)
-        elif not file.name.startswith(path.name):
-            file.unlink()
-    try:
-        db = Database(path)
-    except DatabaseError:  # cut short by a crash; everything in it can be made again
-        for file in (path, path.with_suffix(".duckdb.wal")):
-            file.unlink(missing_ok=True)
-        db = Database(path)
-    with db:
-        db.run(f"set memory_limit = '{memory_gb}GB'")  # past it, DuckDB spills to disk
-        yield db

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
-from recsys.errors import Problem
+from pipelines.scratch import scratch_folder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,22 +29,21 @@ def complaint(error: DatabaseError) -> str | None:
 
 
 @contextmanager
-def explained_faults(folder: Path) -> Iterator[None]:
-    """Turn a full disk or a lack of memory into a plain message."""
-    try:
-        yield
-    except (DatabaseError, OSError, MemoryError) as error:
-        if "No space left" in str(error) or "quota exceeded" in str(error):
-            cause = f"the disk is full, under {folder} or the temporary folder"
-        elif isinstance(error, MemoryError | duckdb.OutOfMemoryException):
-            cause = "memory ran out; if the machine has more, raise compute.sql_memory_gb"
-        elif isinstance(
-            error, duckdb.IOException | duckdb.TransactionException | duckdb.FatalException
-        ):
-            cause = str(error)
-        else:
-            raise
-        raise Problem(f"{cause}. Any earlier results are as they were") from error
+def writable(path: Path) -> Iterator[Path]:
+    """Yield where to open a database for writing, so that it ends up at `path`."""
+    if "?" not in str(path):
+        yield path
+        return
+    # DuckDB takes what follows a question mark for a URL's query, and misplaces its log.
+    with scratch_folder() as folder:
+        stand_in = Path(folder, path.name)
+        if path.exists():
+            shutil.move(path, stand_in)
+        try:
+            yield stand_in
+        finally:
+            if stand_in.exists():
+                shutil.move(stand_in, path)
 
 
 def identifier(name: str) -> str:

@@ -2,15 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import distributions, version
 from pathlib import Path
 
 import pipelines
-import recsys
+from pipelines.warehouse.imports import ROOT, closure, own_modules
+from pipelines.warehouse.libraries import Versions, libraries_behind, libraries_holding
 
-_PACKAGES = ("recsys-compare", "duckdb", "numba", "numpy", "polars", "scikit-learn", "scipy")
-_EXTRAS = ("irspack", "onnxruntime", "tokenizers")
 _SOURCE_TYPES = {".py", ".sql", ".toml", ".html", ".css"}
 
 
@@ -23,16 +22,36 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def package_versions() -> dict[str, str]:
-    extras = {name: next(iter(distributions(name=name)), None) for name in _EXTRAS}
-    installed = {name: found.version for name, found in extras.items() if found}
-    return {name: version(name) for name in _PACKAGES} | installed
+def libraries_of(modules: Iterable[str]) -> Versions:
+    """Return the version of each library that some modules can reach."""
+    return libraries_behind(closure(modules).foreign)
+
+
+@cache
+def modules_fingerprint(*modules: str) -> str:
+    """Cover some modules, and all the code and libraries that they can reach."""
+    hashes = [(name, _source_hash(file)) for name, file in sorted(closure(modules).own.items())]
+    return digest(hashes, libraries_of(modules))
+
+
+@cache
+def source_fingerprint() -> str:
+    """Cover all our code, SQL and templates. It parses nothing, so it is quick."""
+    roots = ROOT / "recsys", ROOT / "pipelines", pipelines.SQL
+    files = (file for root in roots for file in sorted(root.rglob("*")))
+    return digest(
+        [(file.name, _source_hash(file)) for file in files if file.suffix in _SOURCE_TYPES]
+    )
 
 
 @cache
 def code_fingerprint() -> str:
-    """Cover our code, our SQL and the libraries that compute results."""
-    roots = Path(recsys.__file__).parent, Path(pipelines.__file__).parent, pipelines.SQL
-    files = (file for root in roots for file in sorted(root.rglob("*")))
-    hashes = [(file.name, file_hash(file)) for file in files if file.suffix in _SOURCE_TYPES]
-    return digest(hashes, package_versions())
+    """Cover all our code, and the libraries that the recommenders compute with."""
+    algorithms = (module for module in own_modules() if module.startswith("recsys."))
+    return digest(source_fingerprint(), libraries_holding(closure(algorithms).foreign))
+
+
+@cache
+def _source_hash(file: Path) -> str:
+    """A process runs the code that it started with, whatever is edited meanwhile."""
+    return file_hash(file)

@@ -12,20 +12,24 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from pipelines.disk import taking_turns
-from pipelines.study.locate import StudyFile
+from pipelines.study.locate import StudyFile, full_path
 from recsys.errors import Problem
 
+if sys.platform != "win32":
+    import fcntl
+
 RESULTS, REPORT, MANIFEST = "results.duckdb", "report.html", "manifest.json"
+HISTORY = "history.parquet"  # beside the database, which an analyst may have locked
 
 
 def home_folder(given: str | Path | None = None) -> Path:
-    return Path(given or os.environ.get("RECSYS_HOME") or "recsys-results").expanduser().resolve()
+    return full_path(given or os.environ.get("RECSYS_HOME") or "recsys-results")
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,12 @@ class Publication:
     def number(self) -> int:
         return int(self.path.name)
 
-    @property
-    def manifest(self) -> dict[str, Any]:
-        """What a run needs to know about these results. An analyst may have the database locked."""
-        return dict(json.loads((self.path / MANIFEST).read_text("utf-8")))
+    def hold(self) -> BinaryIO:
+        """Keep it from being pruned, by this process too, until the returned file is closed."""
+        file = (self.path / MANIFEST).open("rb")
+        if sys.platform != "win32":
+            fcntl.flock(file, fcntl.LOCK_SH)
+        return file
 
 
 class StudyFolder:
@@ -57,8 +63,7 @@ class StudyFolder:
         )
 
     def require_owner(self) -> None:
-        owner = json.loads(self._owner.read_text("utf-8")) if self._owner.exists() else None
-        if owner and not set(owner) & set(self._identity):
+        if (owner := self._owners()) and not set(owner) & set(self._identity):
             raise Problem(
                 f"{self.path} holds the results of {owner[0]}, not of {self._identity[0]}. Give "
                 f"this study another name or --home; if it has only moved, delete {self._owner}"
@@ -75,11 +80,17 @@ class StudyFolder:
 
     def publications(self) -> list[Publication]:
         """Return the publications, oldest first."""
-        found = (Publication(path) for path in self._published.glob("*") if path.name.isdigit())
+        found = (Publication(path) for path in self._published.glob("*") if _is_publication(path))
         return sorted(found, key=lambda publication: publication.number)
 
     def newest(self) -> Publication | None:
         return next(reversed(self.publications()), None)
+
+    def last_shown(self) -> int:
+        """Return the number of the publication that the link names, even if it is gone, or 0."""
+        link = self.path / RESULTS
+        number = link.readlink().parent.name if link.is_symlink() else ""
+        return int(number) if number.isdecimal() else 0
 
     def next_number(self) -> int:
         return newest.number + 1 if (newest := self.newest()) else 1
@@ -96,7 +107,6 @@ class StudyFolder:
                 with file.open("rb+") as opened:
                     os.fsync(opened.fileno())
                 file.chmod(0o444)
-            self._write(self._owner, json.dumps(self._identity).encode())
             self._published.mkdir(exist_ok=True)
             staging.rename(self._published / f"{self.next_number():06}")
         finally:
@@ -111,35 +121,50 @@ class StudyFolder:
             link.symlink_to((publication.path / RESULTS).relative_to(self.path))
         if link.is_symlink():
             link.replace(self.path / RESULTS)
-        report, copy = (publication.path / REPORT).read_bytes(), self.path / REPORT
-        if not copy.exists() or copy.read_bytes() != report:
-            self._write(copy, report)
+        self._write(self.path / REPORT, (publication.path / REPORT).read_bytes())
+        self._write(self._owner, json.dumps(self._identity).encode())
 
     def prune(self, keep: int) -> None:
         """Delete all but the newest publications, and those that a reader has open."""
         trash = self.build / "trash"
         for publication in self.publications()[:-keep]:
             shutil.rmtree(trash, ignore_errors=True)
-            with suppress(OSError), _unread(publication.path / RESULTS):
+            with suppress(OSError), _unread(publication):
                 publication.path.rename(trash)
         shutil.rmtree(trash, ignore_errors=True)
 
+    def _owners(self) -> list[str]:
+        """A damaged file names no owner, and the next run writes it again."""
+        try:
+            owners = json.loads(self._owner.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return []
+        return list(map(str, owners)) if isinstance(owners, list) else []
+
     def _write(self, target: Path, content: bytes) -> None:
+        if target.exists() and target.read_bytes() == content:
+            return
         draft = self.build / "draft"
         draft.write_bytes(content)
         draft.replace(target)
 
 
-@contextmanager
-def _unread(database: Path) -> Iterator[None]:
-    """Raise OSError if a DuckDB client has the file open, and keep new ones out meanwhile."""
-    if sys.platform == "win32":  # it refuses to move an open file anyway
-        yield
-        return
-    import fcntl
+def _is_publication(path: Path) -> bool:
+    return path.name.isdecimal() and path.is_dir()
 
-    database.chmod(0o644)  # an exclusive lock takes write access
-    with database.open("rb+") as file:
-        database.chmod(0o444)
-        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+@contextmanager
+def _unread(publication: Publication) -> Iterator[None]:
+    """Raise OSError if it is held, or a DuckDB client has it open. Keep new ones out meanwhile."""
+    manifest, database = publication.path / MANIFEST, publication.path / RESULTS
+    with ExitStack() as locks:
+        if sys.platform != "win32":  # which refuses to move an open file anyway
+            with suppress(FileNotFoundError):  # nobody reads what is not there
+                held = locks.enter_context(manifest.open("rb"))
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with suppress(FileNotFoundError):
+                database.chmod(0o644)  # an exclusive lock takes write access
+                file = locks.enter_context(database.open("rb+"))
+                database.chmod(0o444)
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield

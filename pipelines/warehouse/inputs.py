@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from pipelines.warehouse.fingerprint import file_hash
 from recsys.errors import Problem
@@ -19,6 +20,15 @@ class Input:
     stamp: tuple[int, int]
     sha256: str
 
+    @classmethod
+    def of(cls, path: Path, folder: Path = Path()) -> Self:
+        return cls(path, stamp(folder / path), file_hash(folder / path))
+
+    def is_intact(self, folder: Path) -> bool:
+        """Only a file that has been touched is read."""
+        file = folder / self.path
+        return file.is_file() and (stamp(file) == self.stamp or file_hash(file) == self.sha256)
+
     def require_unchanged(self) -> None:
         """Rows must never be stored under the hash of other bytes."""
         if stamp(self.path) != self.stamp:
@@ -32,4 +42,4 @@ class Inputs(dict[Path, Input]):
         if not path.is_file():
             state = "is a folder, not a file" if path.is_dir() else "does not exist"
             raise Problem(f"{path} {state}. Paths in a study file are relative to that file")
-        return self.setdefault(path, Input(path, stamp(path), file_hash(path)))
+        return self.setdefault(path, Input.of(path))

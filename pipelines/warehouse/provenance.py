@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib.metadata import version
 
 from pipelines.warehouse.database import Database
-from pipelines.warehouse.fingerprint import code_fingerprint, package_versions
+from pipelines.warehouse.fingerprint import digest, source_fingerprint
 from pipelines.warehouse.inputs import Input
+from pipelines.warehouse.libraries import PROJECT, Versions
 from pipelines.warehouse.tables import Column, create_described
 
 FORMAT_VERSION = 1
@@ -18,15 +20,17 @@ class Provenance:
     note: str | None
     settings: str
     inputs: list[Input]
+    libraries: Versions
 
     def write(self, db: Database) -> None:
+        packages = {PROJECT: version(PROJECT)} | self.libraries
         about = {
             "study": self.study,
             "publication": self.publication,
             "published_at": datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S"),
             "note": self.note,
             "format_version": FORMAT_VERSION,
-            "code": code_fingerprint(),
+            "code": digest(source_fingerprint(), self.libraries),
             "settings": self.settings,
         }
         create_described(
@@ -58,7 +62,7 @@ class Provenance:
             db,
             "packages",
             "The packages that computed the results. One row per package.",
-            [{"package": name, "version": it} for name, it in package_versions().items()],
+            [{"package": name, "version": release} for name, release in packages.items()],
             package=Column("varchar", "The package's name."),
             version=Column("varchar", "Its version."),
         )

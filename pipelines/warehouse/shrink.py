@@ -1,28 +1,57 @@
 """Stops a truncated export from replacing good results."""
 
-import json
-from collections.abc import Mapping
+from functools import cached_property
 
-from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import Database
+from pipelines.warehouse.folder import StudyFolder
+from pipelines.warehouse.history import last_activities
+from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.step import Step
 from recsys.errors import Problem
 
-
-def input_sizes(build: Build) -> dict[str, int]:
-    """Return the rows that each source read from files, by table and path."""
-    sizes = {}
-    for step in build.plan.steps.values():
-        if step.layer == "sources" and step.inputs:
-            build.ensure(step.name)
-            path = json.loads(step.definition).get("path") or step.inputs[0]
-            sizes[f"{step.name} ({path})"] = build.db.value(f"select count(*) from {step.name}")
-    return sizes
+_ADVICE = (
+    "If that is right, use `recsys run --accept-shrink`. In the UI, open the Launchpad of the "
+    "results asset, and set accept_shrink: true in its config"
+)
 
 
-def refuse_shrunken(sizes: Mapping[str, int], before: Mapping[str, int]) -> None:
-    for source, rows in sizes.items():
-        if rows != before.get(source) and rows <= before.get(source, 0) / 2:
-            earlier = f", down from {before[source]:,}" if source in before else ""
-            raise Problem(
-                f"{source} has {rows:,} rows{earlier}, so nothing was written. If that is right, "
-                "use `recsys run --accept-shrink`, or in the UI set accept_shrink on results"
-            )
+class ShrinkGuard:
+    """An input is known by its role, the step that reads it, as its files may move."""
+
+    def __init__(self, folder: StudyFolder, *, accepting: bool) -> None:
+        self._folder, self.accepting = folder, accepting
+        self.usable: dict[str, int] = {}
+        """The usable rows of each input that has passed."""
+
+    def check(self, db: Database, step: Step) -> None:
+        """Stop if an input is empty, or has shrunk by half since the last publication."""
+        if step.usable is None or step.name in self.usable:
+            return
+        rows, usable = db.rows(f"select count(*), count_if({step.usable}) from {step.name}")[0]
+        if not self.accepting and (finding := self._finding(step.name, rows, usable or 0)):
+            files = ", ".join(map(str, step.inputs[:1])) + ", ..." * (len(step.inputs) > 1)
+            source = f"{step.name} ({files})" if files else step.name
+            raise Problem(f"{source} has {finding}, so nothing was written. {_ADVICE}")
+        self.usable[step.name] = usable or 0
+
+    def _finding(self, role: str, rows: int, usable: int) -> str | None:
+        counted = f"{rows:,} rows" if usable == rows else f"{usable:,} usable rows of {rows:,}"
+        if role in self._last.usable:
+            before = self._last.usable[role]
+            return f"{counted}, down from {before:,}" if _halved(usable, before) else None
+        read = {key.partition(" ")[0]: size for key, size in self._last.sizes.items()}
+        if _halved(rows, read.get(role, 0)):
+            return f"{rows:,} rows, down from {read[role]:,}"
+        # With no count of usable rows, history gives a floor: each activity took at least one.
+        if role == "raw_interactions" and _halved(usable, floor := last_activities(self._folder)):
+            return f"{counted}, down from at least {floor:,}"
+        return counted if rows == 0 and role not in read else None
+
+    @cached_property
+    def _last(self) -> Manifest:
+        manifests = map(Manifest.if_sound, reversed(self._folder.publications()))
+        return next(filter(None, manifests), Manifest(fingerprint="", headline=""))
+
+
+def _halved(now: int, before: int) -> bool:
+    return before > 0 and now <= before / 2

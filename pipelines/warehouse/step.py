@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -14,7 +14,7 @@ Kind = Literal["table", "view", "macro"]
 
 @dataclass(frozen=True)
 class Step:
-    """How to make one relation. It is made again when its definition, inputs or deps change."""
+    """How to make one relation. A change to its definition, code, inputs or deps remakes it."""
 
     name: str
     """As SQL takes it unquoted: `training`, or in another schema `validation.training`."""
@@ -32,6 +32,14 @@ class Step:
     published: bool = True
     uses: tuple[str, ...] = ()
     """Modules that `make` runs without importing them, such as a recommender's own."""
+    usable: str | None = None
+    """For a step that reads an input: SQL for whether a row counts when guarding its size."""
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        """Where its code starts. All that these import counts as its code too."""
+        make = self.make.func if isinstance(self.make, partial) else self.make
+        return make.__module__, *self.uses
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from io import BytesIO
 from typing import Any, BinaryIO, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -15,7 +16,6 @@ from protego import Protego
 from pipelines.sources.web import errors
 from pipelines.sources.web.manners import Manners
 from pipelines.sources.web.network import Network, require_fetchable
-from pipelines.warehouse.fingerprint import package_versions
 
 T = TypeVar("T")
 Progress = Callable[[int, int | None], None]
@@ -34,7 +34,7 @@ class Client:
         self._answered: set[str] = set()
         self._session = requests.Session()
         contact = f" ({network.contact})" if network.contact else ""
-        self._session.headers["User-Agent"] = f"{AGENT}/{package_versions()[AGENT]}{contact}"
+        self._session.headers["User-Agent"] = f"{AGENT}/{version(AGENT)}{contact}"
         self._session.headers["Accept-Language"] = "en"
         self._session.hooks["response"].append(_skip_body_of_redirect)
 

@@ -1,0 +1,45 @@
+"""What a run needs to know of a publication, whose database an analyst may have locked."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from pipelines.warehouse.folder import MANIFEST, Publication
+from pipelines.warehouse.inputs import Input
+from pipelines.warehouse.notes import Notes
+
+
+class Manifest(BaseModel):
+    fingerprint: str
+    """A digest of our code, the settings and the input files."""
+    headline: str
+    notes: Notes = Notes()
+    """The further files that its steps read, and every library that they and the report used."""
+    unrepeatable: dict[str, str] = {}
+    """The version of each step that must be made again to know whether it has changed."""
+    usable: dict[str, int] = {}
+    """Each input's usable rows, by the step that reads it."""
+    sizes: dict[str, int] = {}
+    """In place of `usable` in release 0.1: all of each input's rows, by "step (path)"."""
+    contents: list[Input] = []
+    """The publication's other files as they were written, with paths relative to it."""
+
+    @classmethod
+    def of(cls, publication: Publication) -> Self:
+        return cls.model_validate_json((publication.path / MANIFEST).read_bytes())
+
+    @classmethod
+    def if_sound(cls, publication: Publication) -> Self | None:
+        try:
+            return cls.of(publication)
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    def write(self, folder: Path) -> None:
+        self.contents = [Input.of(Path(file.name), folder) for file in sorted(folder.iterdir())]
+        (folder / MANIFEST).write_text(self.model_dump_json(), "utf-8")
+
+    def damaged_files(self, publication: Publication) -> list[Path]:
+        files = (file for file in self.contents if not file.is_intact(publication.path))
+        return [publication.path / file.path for file in files]
