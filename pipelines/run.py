@@ -134,6 +134,7 @@ class Run:
             Manifest(
                 fingerprint=self._fingerprint(unrepeatable),
                 headline=summary,
+                study_folder=self.folder.study_file.parent,
                 notes=notes,
                 unrepeatable=unrepeatable,
                 usable=self.guard.usable,

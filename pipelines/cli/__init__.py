@@ -9,6 +9,8 @@ from typing import Any
 import click
 
 from pipelines.cli import commands
+from pipelines.cli.terminal import harmless_output
+from pipelines.interrupts import interruptible
 from recsys.errors import Problem
 
 
@@ -20,9 +22,14 @@ class _Commands(click.Group):
         known = cmd_name in self.list_commands(ctx)
         return import_module(f"{commands.__name__}.{cmd_name}").command if known else None
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        with harmless_output():
+            return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interruptible():
+                return super().invoke(ctx)
         except BrokenPipeError:  # as in `recsys sql ... | head`; click ends quietly
             raise
         except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """Progress on standard error: a bar in a terminal, plain lines in a log."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from pipelines.cli.terminal import visible
 from pipelines.watcher import Watcher
 
 _SECONDS_BETWEEN_LINES = 30
@@ -43,11 +45,13 @@ class TerminalProgress(Watcher):
         self._long: _LongTask | None = None
 
     def say(self, message: str) -> None:
-        self._bar.console.print(message, markup=False, highlight=False, soft_wrap=True)
+        self._bar.console.print(visible(message), markup=False, highlight=False, soft_wrap=True)
 
     def step(self, name: str, total: int) -> None:
         text = f"{self._title}: {name}"
-        self._bar.update(self._task, description=text, completed=self._started, total=total)
+        self._bar.update(
+            self._task, description=visible(text), completed=self._started, total=total
+        )
         self._bar.update(self._long_bar, visible=False)
         self._started += 1
         self._long = None
@@ -61,7 +65,7 @@ class TerminalProgress(Watcher):
             self._bar.reset(self._long_bar, visible=True)
         text = self._long.account(done, total, now)
         self._bar.update(
-            self._long_bar, description=text, completed=100 * done / total if total else 0
+            self._long_bar, description=visible(text), completed=100 * done / total if total else 0
         )
         if self._bar.disable and now - self._long.logged >= _SECONDS_BETWEEN_LINES:
             self._long.logged = now
@@ -70,7 +74,8 @@ class TerminalProgress(Watcher):
 
 @contextmanager
 def terminal_progress(title: str) -> Iterator[TerminalProgress]:
-    console = Console(stderr=True)
+    # The bar is drawn with escapes, so it bypasses `harmless_output`.
+    console = Console(file=sys.__stderr__ if sys.stderr.isatty() else sys.stderr)
     with Progress(
         SpinnerColumn(),
         BarColumn(),

@@ -1,17 +1,21 @@
 """Writes exported files, each whole or not at all, and never over a study's own."""
 
-import sys
-from collections.abc import Collection, Iterator
+import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 from pipelines.disk import whole_or_nothing
+from pipelines.export.protected import Protected
+from pipelines.scratch import scratch_folder
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.spreadsheet import stream_csv, write_csv
 from recsys.errors import Problem
 
 SUFFIXES = {"csv": ".csv", "parquet": ".parquet", "latex": ".tex"}
+_STDOUT = (Path("/dev/stdout"), Path("/dev/fd/1"))
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,8 @@ class Output:
     """A file, a folder, or None for standard output."""
     layout: str | None
     verbatim: bool
-    protected: Collection[Path]
+    protected: Protected
+    stdout: BinaryIO
 
     @property
     def format(self) -> str:
@@ -36,13 +41,13 @@ class Output:
             raise Problem("this export is several files; name a folder for them with -o")
         layout = layout or self.layout or "csv"
         file = self.path / (name + SUFFIXES.get(layout, f".{layout}"))
-        return Output(file, layout, self.verbatim, self.protected)
+        return replace(self, path=file, layout=layout)
 
     def rows(self, db: Database, query: str) -> None:
         if self.format == "latex":
             raise Problem("LaTeX is for the report's tables and small views; use csv or parquet")
         if self.path is None and self.format == "csv":
-            stream_csv(db.query(query), sys.stdout.buffer, verbatim=self.verbatim)
+            stream_csv(db.query(query), self.stdout, verbatim=self.verbatim)
             return
         with self._draft() as draft:
             if self.format == "parquet":
@@ -52,7 +57,7 @@ class Output:
 
     def content(self, content: bytes) -> None:
         if self.path is None:
-            sys.stdout.buffer.write(content)
+            self.stdout.write(content)
             return
         with self._draft() as draft:
             draft.write_bytes(content)
@@ -64,9 +69,14 @@ class Output:
         if self.path.is_dir():
             example = self.path / f"rows{SUFFIXES[self.format]}"
             raise Problem(f"{self.path} is a folder; name a file, as in -o {example}")
-        if self.path.resolve() in self.protected or self.path.suffix == ".duckdb":
-            raise Problem(f"{self.path} is one of the study's own files; export to another")
-        if self.path.exists() and not self.path.is_file():  # such as /dev/stdout
+        if self.path in _STDOUT:  # by now, these lead to standard error
+            with scratch_folder() as folder:
+                yield Path(folder, "draft")
+                with Path(folder, "draft").open("rb") as written:
+                    shutil.copyfileobj(written, self.stdout)
+            return
+        self.protected.require_free(self.path)
+        if self.path.exists() and not self.path.is_file():  # such as a named pipe
             yield self.path
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,23 +7,29 @@ from pipelines.report.grid import Grid, Table
 from pipelines.report.labels import protocol
 from pipelines.report.latex import latex
 from pipelines.report.tables import TABLES
-from pipelines.warehouse.database import Database, identifier, literal
+from pipelines.warehouse.database import UNKNOWN_NAME, Database, identifier, literal
+from pipelines.warehouse.provenance import FORMAT_VERSION
 from recsys.errors import Problem
 from recsys.settings import require_known
 
 _LATEX_ROWS = 500
 
 
-def export_published(db: Database, what: str, recommender: str | None, output: Output) -> None:
-    if what == "tables":
-        for name, table in TABLES.items():
-            for layout in [output.layout] if output.layout else ["latex", "csv"]:
-                if (grid := table.grid(db)).rows:
-                    _grid(db, grid, output.inside(name, layout))
-    elif what == "figures":
-        _figures(db, output)
-    else:
+def export_published(db: Database, what: str, recommender: str | None, output: Output) -> list[str]:
+    """Return the tables or figures that were left out, as the results are older than they are."""
+    if what not in ("tables", "figures"):
         _relation(db, "recommendations" if what == "lists" else what, recommender, output)
+        return []
+    names, write = (TABLES, _table) if what == "tables" else (_figure_names(), _figure)
+    left_out = []
+    for name in names:
+        try:
+            write(db, name, output)
+        except UNKNOWN_NAME:
+            if db.value("select format_version from about") == FORMAT_VERSION:
+                raise
+            left_out.append(name)
+    return left_out
 
 
 def known(kind: str, name: str, names: list[str]) -> None:
@@ -63,12 +69,23 @@ def _grid(db: Database, grid: Grid, output: Output) -> None:
         output.rows(db, f"from {rows}")
 
 
-def _figures(db: Database, output: Output) -> None:
-    from pipelines.report.drawing import image  # matplotlib is slow to import
-    from pipelines.report.figures import FIGURES, available
+def _table(db: Database, name: str, output: Output) -> None:
+    if (grid := TABLES[name].grid(db)).rows:
+        for layout in [output.layout] if output.layout else ["latex", "csv"]:
+            _grid(db, grid, output.inside(name, layout))
 
-    note = db.value("select note from about") or ""
-    for name in FIGURES:
-        if chart := available(db, name):
-            footnote = "Generated data" if note.startswith("Generated") else None
-            output.inside(name, "svg").content(image(chart, db, footnote=footnote))
+
+def _figure_names() -> list[str]:
+    from pipelines.report.figures import FIGURES  # matplotlib is slow to import
+
+    return list(FIGURES)
+
+
+def _figure(db: Database, name: str, output: Output) -> None:
+    from pipelines.report.drawing import image
+    from pipelines.report.figures import available
+
+    if chart := available(db, name):
+        note = db.value("select note from about") or ""
+        footnote = "Generated data" if note.startswith("Generated") else None
+        output.inside(name, "svg").content(image(chart, db, footnote=footnote))

@@ -1,7 +1,6 @@
 """report.html: one file that opens offline."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pipelines.report import labels
 from pipelines.report.drawing import COLOURS, data_uri
 from pipelines.report.figures import FIGURES, available
+from pipelines.report.settings import shown_model, shown_settings
 from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import Database, identifier
 
@@ -26,6 +26,7 @@ def page(db: Database) -> str:
     )
     about = db.records("from about")[0]
     settings = json.loads(about["settings"])
+    in_full = settings["analysis"]["show_user_ids"]
     return environment.get_template("page.html").render(
         about=about,
         verdict=db.records("from verdict")[0],
@@ -38,11 +39,14 @@ def page(db: Database) -> str:
         crossing=db.values("from crossing"),
         curve=db.records("from curve"),
         examples=_examples(db),
-        show_user_ids=settings["analysis"]["show_user_ids"],
+        show_user_ids=in_full,
         tuned=db.value("select count(*) from trials"),
-        settings=list(_flattened(settings | {"recommenders": None})),
+        settings=shown_settings(settings | {"recommenders": None}, in_full=in_full),
         recommenders=[
-            (name, algorithm, list(_flattened(json.loads(own) | json.loads(won or "{}"))))
+            (
+                name,
+                *shown_model(algorithm, json.loads(own), json.loads(won or "{}"), in_full=in_full),
+            )
             for name, algorithm, own, won in db.rows(
                 "select recommender, algorithm, recommenders.settings, won.settings "
                 "from recommenders left join (from trials where best) as won using (recommender) "
@@ -70,18 +74,3 @@ def _examples(db: Database) -> list[dict[str, Any]]:
         example = examples.setdefault(row["example"], row | {"lists": lists})
         example["lists"].get(row["recommender"], []).append(row)
     return list(examples.values())
-
-
-def _flattened(settings: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    """Yield each setting that has a value. Paths lose their folders: the page gets forwarded."""
-    if isinstance(settings, dict):
-        for key, value in settings.items():
-            yield from _flattened(value, f"{name}.{key}".lstrip("."))
-    elif isinstance(settings, list) and all(isinstance(it, dict) for it in settings):
-        yield from _flattened(dict(enumerate(settings, start=1)), name)
-    elif isinstance(settings, list):
-        yield name, ", ".join(map(str, settings))
-    elif isinstance(settings, str):
-        yield name, Path(settings).name if Path(settings).is_absolute() else settings
-    elif settings is not None:
-        yield name, json.dumps(settings)

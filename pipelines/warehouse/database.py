@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 DatabaseError = duckdb.Error
+UNKNOWN_NAME = (duckdb.CatalogException, duckdb.BinderException)
+"""What a query raises for a relation or a column that is not there."""
 # Older clients read it, and later formats take twenty times as long to compress long texts.
 STORAGE_VERSION = "v1.2.0"
 

@@ -14,6 +14,10 @@ class Corruption(Problem):
     """A database that opened turned out to be damaged."""
 
 
+def is_corruption(error: Exception) -> bool:
+    return "Corrupt database file" in str(error)
+
+
 @contextmanager
 def explained_faults(folder: Path) -> Iterator[None]:
     """Turn a full disk, a lack of memory or a damaged file into a `Problem`."""
@@ -25,7 +29,7 @@ def explained_faults(folder: Path) -> Iterator[None]:
             cause = f"the disk is full, under {folder} or the temporary folder"
         elif isinstance(error, MemoryError | duckdb.OutOfMemoryException):
             cause = "memory ran out; if the machine has more, raise compute.sql_memory_gb"
-        elif "Corrupt database file" in str(error):
+        elif is_corruption(error):
             raise Corruption(
                 f"a database under {folder} or among the inputs is damaged; run the study again. "
                 f"DuckDB says: {error}"

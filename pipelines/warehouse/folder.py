@@ -26,10 +26,21 @@ if sys.platform != "win32":
 
 RESULTS, REPORT, MANIFEST = "results.duckdb", "report.html", "manifest.json"
 HISTORY = "history.parquet"  # beside the database, which an analyst may have locked
+_OWN = (RESULTS, REPORT, "owner.json", "published", "build", ".lock")
+_SHARED = ("_fetched", ".embeddings", ".dagster")
 
 
 def home_folder(given: str | Path | None = None) -> Path:
     return full_path(given or os.environ.get("RECSYS_HOME") or "recsys-results")
+
+
+def is_kept_by_home(path: Path, home: Path) -> bool:
+    """Return whether a path is among the files that runs keep, for any of the home's studies."""
+    if home not in path.parents:
+        return False
+    top, *inside = path.relative_to(home).parts
+    is_study = (home / top / "published").is_dir() or (home / top / ".lock").exists()
+    return top in _SHARED or (is_study and bool(inside) and inside[0] in _OWN)
 
 
 @dataclass(frozen=True)
@@ -50,7 +61,7 @@ class Publication:
 
 class StudyFolder:
     def __init__(self, home: Path, study: StudyFile) -> None:
-        self.home = home
+        self.home, self.study_file = home, study.path
         self.path = home / study.name
         self.build = self.path / "build"
         self._published = self.path / "published"

@@ -14,6 +14,8 @@ class Manifest(BaseModel):
     fingerprint: str
     """A digest of our code, the settings and the input files."""
     headline: str
+    study_folder: Path = Path()
+    """Where the study file was."""
     notes: Notes = Notes()
     """The further files that its steps read, and every library that they and the report used."""
     unrepeatable: dict[str, str] = {}

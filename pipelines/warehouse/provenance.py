@@ -11,6 +11,7 @@ from pipelines.warehouse.libraries import PROJECT, Versions
 from pipelines.warehouse.tables import Column, create_described
 
 FORMAT_VERSION = 1
+"""Raise it when a table or figure needs a relation or column that older results lack."""
 
 
 @dataclass(frozen=True)

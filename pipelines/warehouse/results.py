@@ -1,15 +1,21 @@
 """Opens published results for reading."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
 from pipelines.warehouse.database import Database, DatabaseError
+from pipelines.warehouse.faults import is_corruption
 from pipelines.warehouse.folder import RESULTS, Publication, StudyFolder
 from recsys.errors import Problem
+
+_LOCKED = ("Could not set lock", "being used by another process")  # the second is Windows'
 
 
 class Damaged(Problem):
     """A publication's database cannot be read."""
 
 
-def open_results(folder: StudyFolder) -> Database:
+def open_results(folder: StudyFolder) -> AbstractContextManager[Database]:
     """Open a study's newest results, read-only."""
     folder.require_owner()
     newest = folder.newest()
@@ -21,16 +27,23 @@ def open_results(folder: StudyFolder) -> Database:
     return opened(newest)
 
 
-def opened(publication: Publication) -> Database:
+@contextmanager
+def opened(publication: Publication) -> Iterator[Database]:
     path = publication.path / RESULTS
+    damage = f"{path} is missing or damaged; run the study to publish anew"
     try:
-        return Database(path, read_only=True)
+        db = Database(path, read_only=True)
     except DatabaseError as error:
-        if "Could not set lock" in str(error) or "being used by another process" in str(error):
-            raise Problem(
-                "another program has these results open for writing, which locks readers out. "
-                f"Close it, and open them with `duckdb -readonly` next time. DuckDB says: {error}"
-            ) from error
-        raise Damaged(
-            f"{path} is missing or damaged; run the study to publish anew. DuckDB says: {error}"
+        if not any(words in str(error) for words in _LOCKED):
+            raise Damaged(f"{damage}. DuckDB says: {error}") from error
+        raise Problem(
+            "another program has these results open for writing, which locks readers out. "
+            f"Close it, and open them with `duckdb -readonly` next time. DuckDB says: {error}"
         ) from error
+    try:
+        with db:
+            yield db
+    except (DatabaseError, Problem) as error:
+        if is_corruption(error):
+            raise Damaged(f"{damage}. DuckDB says: {error}") from error
+        raise

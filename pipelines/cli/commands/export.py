@@ -1,10 +1,15 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from pipelines.cli.options import home_option, verbatim_option
-from pipelines.study.locate import locate
+from pipelines.cli.terminal import reserved_stdout
+from pipelines.study.locate import StudyFile, locate
 from pipelines.warehouse.folder import StudyFolder, home_folder
+
+if TYPE_CHECKING:
+    from pipelines.export.output import Output
 
 
 @click.command("export")
@@ -40,29 +45,55 @@ def command(
     The format follows the file's suffix. With no -o, CSV goes to standard output.
     """
     from pipelines.export.output import Output
+    from pipelines.export.protected import Protected
+    from pipelines.warehouse.faults import explained_faults
 
     file, home = locate(study), home_folder(home)
-    if what not in ("live", "splits"):
-        from pipelines.export.published import export_published
-        from pipelines.warehouse.results import open_results
-
-        with open_results(StudyFolder(home, file)) as db:
-            own = [file.path, *map(Path, db.values("select path from inputs"))]
-            export_published(db, what, recommender, Output(output, layout, verbatim, own))
-            note = db.value("select note from about")
-    else:
-        from pipelines.cli.progress import terminal_progress
-        from pipelines.export.built import export_live, export_splits
-        from pipelines.run import start_run
-
-        with terminal_progress(file.name) as progress, start_run(file, home, progress) as run:
-            target = Output(output, layout, verbatim, [file.path, *run.study.inputs()])
-            if what == "live":
-                export_live(run, recommender, k, target)
-            else:
-                export_splits(run, target)
-            note = run.study.note
+    with (
+        reserved_stdout() as stdout,
+        explained_faults(output.absolute().parent if output else home),
+    ):
+        target = Output(output, layout, verbatim, Protected(file, home), stdout)
+        if what in ("live", "splits"):
+            note = _export_built(file, home, what, recommender, k, target)
+        else:
+            note = _export_published(StudyFolder(home, file), what, recommender, target)
     if output:
         click.echo(f"Wrote {output}.", err=True)
     if note:
         click.echo(note, err=True)
+
+
+def _export_published(
+    folder: StudyFolder, what: str, recommender: str | None, target: "Output"
+) -> str | None:
+    """Return what readers must be told about the data, if anything."""
+    from pipelines.export.published import export_published
+    from pipelines.warehouse.results import open_results
+
+    with open_results(folder) as db:
+        target.protected.add(list(map(Path, db.values("select path from inputs"))))
+        for name in export_published(db, what, recommender, target):
+            click.echo(f"Left out {name}, which these results predate; run the study.", err=True)
+        return db.value("select note from about")
+
+
+def _export_built(
+    file: StudyFile, home: Path, what: str, recommender: str | None, k: int, target: "Output"
+) -> str | None:
+    """Return what readers must be told about the data, if anything."""
+    from pipelines.cli.progress import terminal_progress
+    from pipelines.export.built import export_live, export_splits
+    from pipelines.run import mending, start_run
+
+    def attempt() -> str | None:
+        with start_run(file, home, progress) as run:
+            target.protected.add(run.inputs)
+            if what == "live":
+                export_live(run, recommender, k, target)
+            else:
+                export_splits(run, target)
+            return run.study.note
+
+    with terminal_progress(file.name) as progress:
+        return mending(attempt, progress)

@@ -16,9 +16,11 @@ from pipelines.warehouse.folder import StudyFolder, home_folder
 def command(study: str, query: str | None, layout: str, verbatim: bool, home: Path | None) -> None:
     """Query a study's newest results. With no query, list the relations and their columns."""
     from pipelines.cli.querying import answer, describe
+    from pipelines.warehouse.faults import explained_faults
     from pipelines.warehouse.results import open_results
 
-    with open_results(StudyFolder(home_folder(home), locate(study))) as db:
+    folder = StudyFolder(home_folder(home), locate(study))
+    with explained_faults(folder.path), open_results(folder) as db:
         if note := db.value("select note from about"):
             click.echo(note, err=True)
         if query is None:

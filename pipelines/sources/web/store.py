@@ -75,8 +75,10 @@ class Store:
 
     def not_before(self, url: str) -> float:
         """Return the Unix time from which an address's host may be called."""
-        file = self._wait_file(url)
-        return float(file.read_text()) if file.exists() else 0
+        try:
+            return float(self._wait_file(url).read_text())
+        except (FileNotFoundError, ValueError):  # the host will ask again if it must
+            return 0
 
     def hold_off(self, url: str, until: float) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
