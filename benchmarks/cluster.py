@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 from distributed import LocalCluster
 
 from pipelines.run import start_run
-from pipelines.steps.matrices import read_folds
+from pipelines.steps.tasks import read_tasks
 from pipelines.study.locate import locate
 from pipelines.watcher import Watcher
 
@@ -29,10 +29,10 @@ def make_lists(file, home, scheduler=None, on_start=None):
     compute = {"compute": {"scheduler": scheduler}} if scheduler else {}
     with start_run(replace(file, document=file.document | compute), home, Watcher()) as run:
         build = run.build
-        tables = [name for name, step in build.plan.steps.items() if step.layer == "recommenders"]
-        for name in ("items", "training", "excluded", "candidates"):
+        tables = [name for name, step in build.plan.main.items() if step.layer == "recommenders"]
+        for name in build.plan.ancestors[tables[0]] | {"items"}:
             build.ensure(name)
-        build.load(read_folds, "test")
+        build.load(read_tasks, "test")
         build.db.run("delete from _built where list_contains(?, name)", tables)
         if on_start:
             on_start()

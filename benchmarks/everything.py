@@ -141,7 +141,7 @@ class Bench:
 # The additions that user-kNN makes, which outgrow the data: each item's users, squared.
 WORK = """
     select sum(n)::bigint as pairs, sum(n * n)::bigint as user_knn_additions
-    from (select count(*) as n from feedback where positive group by item_code)
+    from (select count(*) as n from events where first_like group by item_code)
 """
 
 

@@ -1,6 +1,6 @@
 """Spreads a recommender's folds over a Dask cluster. Workers run the harness; the driver writes."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
@@ -44,16 +44,16 @@ class Cluster:
         self._client.close()
 
     def recommend(
-        self, model: Algorithm, folds: Mapping[int, Fold], content: Content, k: int
-    ) -> dict[int, Ranking]:
+        self, model: Algorithm, work: Sequence[tuple[Fold, Content]], k: int
+    ) -> list[Ranking]:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
         # A block repeats its fold's fit, so folds are cut only to keep every thread busy.
-        spread = ceil(self._threads() / max(len(folds), 1))
+        spread = ceil(self._threads() / max(len(work), 1))
         blocks = {
             (number, index): users
-            for number, fold in folds.items()
+            for number, (fold, _) in enumerate(work)
             for index, users in enumerate(
                 np.array_split(fold.users, max(spread, ceil(len(fold.users) / _BLOCK_USERS)))
             )
@@ -65,21 +65,23 @@ class Cluster:
             with suppress(OSError, FutureCancelledError):  # a worker died while data was sent
                 for key, users in blocks.items():
                     if key not in done:
-                        tasks[key] = self._submit(model, folds[key[0]], users, content, k)
+                        tasks[key] = self._submit(model, *work[key[0]], users, k)
             for key, task in tasks.items():
                 with suppress(KilledWorker, FutureCancelledError):
                     done[key] = task.result()
         if len(done) < len(blocks):
             raise Problem(f"the cluster at {self._address} keeps losing its workers")
-        return {
-            number: Ranking.stack([done[key] for key in blocks if key[0] == number])
-            for number in folds
-        }
+        return [
+            Ranking.stack([done[key] for key in blocks if key[0] == number])
+            for number in range(len(work))
+        ]
 
-    def _submit(self, model: Algorithm, fold: Fold, users: Ints, content: Content, k: int) -> Any:
+    def _submit(self, model: Algorithm, fold: Fold, content: Content, users: Ints, k: int) -> Any:
         task = _Parcel((model, users, k, code_fingerprint()))
         items = self._send(content) if content.items.columns else _Parcel(content)
-        return self._client.submit(_work, task, self._send(fold), items, pure=False)
+        # Folds with events are made for each call, and too large to hold on to.
+        data = self._send(fold, keep=fold.events is None)
+        return self._client.submit(_work, task, data, items, pure=False)
 
     def _threads(self) -> int:
         """Wait for a worker, and count the cluster's threads."""
@@ -91,27 +93,29 @@ class Cluster:
         except (OSError, RuntimeError) as error:
             raise Problem(f"the Dask scheduler at {self._address} was lost") from error
 
-    def _send(self, data: Fold | Content) -> Any:
+    def _send(self, data: Fold | Content, *, keep: bool = True) -> Any:
         """Send something once in a run, unless it is lost. Workers copy it from each other."""
-        if id(data) not in self._sent or self._sent[id(data)][1].status != "finished":
-            self._threads()
-            light = _packed(data) if isinstance(data, Fold) else data
-            future = self._client.scatter(_Parcel(light), hash=False)
+        if id(data) in self._sent and self._sent[id(data)][1].status == "finished":
+            return self._sent[id(data)][1]
+        self._threads()
+        light = _packed(data) if isinstance(data, Fold) else data
+        future = self._client.scatter(_Parcel(light), hash=False)
+        if keep:
             self._sent[id(data)] = data, future  # holding `data` keeps its id from being reused
-        return self._sent[id(data)][1]
+        return future
 
 
 def _work(task: _Parcel, fold: _Parcel, content: _Parcel) -> Ranking:
     model, users, k, code = task.content
     if code != code_fingerprint():
         raise Problem("a worker has other versions of recsys-compare or its libraries than this")
-    train, exclude, candidates = fold.content
+    train, *rest = fold.content
     with on_one_thread():  # Dask runs a task on each of a worker's threads
-        folds = [Fold(train, users, exclude, candidates)]
+        folds = [Fold(train, users, *rest)]
         return next(recommend_all(model, folds, content.content, k))
 
 
 def _packed(fold: Fold) -> tuple[Any, ...]:
     """The matrices' values are all ones, so a byte each is enough to send."""
     train, exclude = (with_values(it, np.ones(it.nnz, bool)) for it in (fold.train, fold.exclude))
-    return train, exclude, fold.candidates
+    return train, exclude, fold.candidates, fold.weights, fold.events

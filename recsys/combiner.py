@@ -31,7 +31,7 @@ def learn(pool: Pool, hidden: Csr, measure: Callable[[Floats], Floats]) -> Combi
     if measure(crossed).mean() <= max(values):
         return best
     weights = _fit(features, hit, usable)
-    return lambda other: _Features(other).scores(weights)
+    return lambda other: _Features(other, features.means).scores(weights)
 
 
 def _member(index: int) -> Combiner:
@@ -51,16 +51,16 @@ def _usable(pool: Pool) -> Mask:
 class _Features:
     """Each member's evidence, alone and times the item's popularity and the user's history."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, means: Floats | None = None) -> None:
+        """`means` are the validation fold's: a list must not depend on who else is tested."""
         self.pool, train = pool, pool.fold.train
         sizes = np.abs(pool.scores)
         self._top = np.full((len(pool.fold.users), sizes.shape[1]), 1e-30, np.float32)
         firsts = np.flatnonzero(np.diff(pool.rows, prepend=-1))
         if len(firsts):
             self._top[pool.rows[firsts]] += np.maximum.reduceat(sizes, firsts)
-        # Scores grow with the training data, so they are taken relative to their mean.
         listed = np.maximum(np.isfinite(pool.ranks).sum(axis=0), 1)
-        self._mean = sizes.sum(axis=0, dtype=float) / listed + 1e-30
+        self.means = sizes.sum(axis=0, dtype=float) / listed + 1e-30 if means is None else means
         self._popularity = np.log(np.maximum(row_sums(train.T), 1))
         self._history = np.log1p(row_sums(train)[pool.fold.users])
 
@@ -72,7 +72,7 @@ class _Features:
                 np.isfinite(ranks),
                 np.log((DEPTH + 1) / np.minimum(ranks, DEPTH + 1)),
                 scores / self._top[rows],
-                np.log1p(np.maximum(scores, 0) / self._mean.astype(np.float32)),
+                np.log1p(np.maximum(scores, 0) / self.means.astype(np.float32)),
             ]
         )
         popularity = self._popularity[pool.items[pairs], None]

@@ -1,6 +1,9 @@
 """From any recommender's scores to ranked lists: exclusion, ties and the cut."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,26 +21,34 @@ _PRODUCT_ROWS = 2**13  # a product is never held whole, so its blocks can be tal
 
 def recommend(model: Algorithm, fold: Fold, content: Content, k: int) -> Ranking:
     """Return up to k items for each of `fold.users`. The lower item wins a tie."""
-    return _rank(model.fit(fold.train, content), fold, k)
+    return _rank(model.fit(fold.training(model.event_columns), content), fold, k)
 
 
 def recommend_all(
     model: Algorithm, folds: Sequence[Fold], content: Content, k: int
 ) -> Iterator[Ranking]:
-    """Do the same for each fold, letting the model share work between them."""
-    for fold, score in zip(folds, model.fit_all(folds, content), strict=True):
-        yield _rank(score, fold, k)
+    """Do the same for each fold, letting the model share work between them.
+
+    Consecutive folds with the very same `train` ask different things of one fit.
+    """
+    groups = [list(group) for _, group in groupby(folds, lambda fold: id(fold.train))]
+    merged = [
+        replace(group[0], users=reduce(np.union1d, (fold.users for fold in group)))
+        for group in groups
+    ]
+    for group, score in zip(groups, model.fit_all(merged, content), strict=True):
+        yield from (_rank(score, fold, k) for fold in group)
 
 
 def _rank(score: Scorer, fold: Fold, k: int) -> Ranking:
     if k < 1:
         raise Problem(f"a list's length must be 1 or more, not {k}")
-    items = fold.train.shape[1]
+    items, train = fold.train.shape[1], fold.training()
     blocks: list[Ranking] = []
     waiting, height = fold.users, max(1, _DENSE_CELLS // items)
     while len(waiting) or not blocks:
         users, waiting = waiting[:height], waiting[height:]
-        scores = _checked(score(users), (len(users), items))
+        scores = _checked(score(train.histories(users)), (len(users), items))
         blocks.append(top_k(scores, k, fold.exclude[users], fold.candidates))
         if isinstance(scores, Product):
             height = max(height, _PRODUCT_ROWS)

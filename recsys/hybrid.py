@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
-from pydantic import NonNegativeFloat, model_validator
 
-from recsys.contract import Family, Fold
+from recsys.contract import Fold
 from recsys.matrices import Floats, Ints, from_rows
-from recsys.settings import Names, Settings, quoted
 from recsys.topk import Product, Ranking, top_k
 
 DEPTH = 100  # how far down its members' lists a hybrid looks, at the least
@@ -49,20 +47,6 @@ class Pool:
 
 
 Combiner: TypeAlias = Callable[[Pool], Floats]
-
-
-class Hybrid(Settings):
-    """Reranks its members' lists: as learnt on the validation fold, or by weighted rank fusion."""
-
-    family: ClassVar[Family] = "hybrid"
-    of: Names
-    weights: dict[str, NonNegativeFloat] | None = None
-
-    @model_validator(mode="after")
-    def _weighs_each_member(self) -> Self:
-        if self.weights is not None and set(self.weights) != set(self.of):
-            raise ValueError(f"weights needs one number for each of {quoted(self.of)}")
-        return self
 
 
 def rank_fusion(weights: Sequence[float]) -> Combiner:

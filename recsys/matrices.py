@@ -19,6 +19,12 @@ def from_rows(lengths: Ints, columns: Ints, values: Floats, width: int) -> Csr:
     return Csr((values, columns.astype(index, copy=False), starts), shape=(len(lengths), width))
 
 
+def as_floats(matrix: Any) -> Csr:
+    """Return any SciPy matrix as rows of 32-bit floats: the very same object, if it is so."""
+    is_so = isinstance(matrix, sparse.csr_array) and matrix.dtype == np.float32
+    return matrix if is_so else Csr(matrix, dtype=np.float32)
+
+
 def with_values(matrix: Csr, values: Floats) -> Csr:
     """Return a matrix with the same stored cells and other values."""
     return Csr((values, matrix.indices, matrix.indptr), shape=matrix.shape)
@@ -32,8 +38,12 @@ def only_rows(matrix: Csr, wanted: Mask) -> Csr:
 
 def unit_rows(matrix: Csr) -> Csr:
     """Scale each row to length 1, so that dot products are cosines. Empty rows stay empty."""
-    squares = row_sums(with_values(matrix, np.square(matrix.data)))
-    return scaled(matrix, rows=inverse_power(squares, 0.5))
+    return scaled(matrix, rows=inverse_norms(matrix))
+
+
+def inverse_norms(matrix: Csr) -> Floats:
+    """Return 1 over each row's length, and 0 for an empty row."""
+    return inverse_power(row_sums(with_values(matrix, np.square(matrix.data))), 0.5)
 
 
 def one_hot(columns: Ints, width: int) -> Csr:

@@ -1,6 +1,7 @@
 """Recommends as if only a sample of the users existed. User u is in sample u modulo `parts`."""
 
 import numpy as np
+import polars as pl
 
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold
@@ -17,7 +18,12 @@ def recommend_in_samples(
     def sample(part: int) -> Fold:
         rows = np.arange(part, fold.train.shape[0], parts)
         users = fold.users[fold.users % parts == part] // parts
-        return Fold(fold.train[rows], users, fold.exclude[rows], fold.candidates)
+        weights = None if fold.weights is None else fold.weights[rows]
+        events = fold.events
+        if events is not None:
+            events = events.filter(pl.col("user") % parts == part)
+            events = events.with_columns(pl.col("user") // parts)
+        return Fold(fold.train[rows], users, fold.exclude[rows], fold.candidates, weights, events)
 
     needed = np.unique(fold.users % parts).tolist() or [0]
     return Ranking.stack([recommend(model, sample(part), content, k) for part in needed])

@@ -42,7 +42,9 @@ def search(
             here = best(trials).settings[name]
             above, below = (it for it in values if it > here), (it for it in values if it < here)
             for path in (sorted(above), sorted(below, reverse=True)):
-                all(improves(name, value) for value in path)
+                for value in path:
+                    if not improves(name, value):
+                        break
                 if best(trials).settings[name] != here:
                     break
     return trials

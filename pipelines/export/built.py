@@ -4,79 +4,80 @@ from pipelines.export.output import Output
 from pipelines.export.published import known
 from pipelines.run import Run
 from pipelines.steps import plan
-from pipelines.steps.lists import Lineup
-from pipelines.steps.matrices import Purpose, fold_deps, relation
-from pipelines.study.protocol import ColdItems
+from pipelines.steps.purposes import Stage, qualified, relation
+from pipelines.steps.questions import Live
+from pipelines.warehouse.build import Build
 from recsys.errors import Problem
 from recsys.settings import quoted
 
-# Each file of a fold: its relation, and the ids that it holds.
-_FOLD_FILES = {
-    "train": ("training", "user_id, item_id"),
-    "test": ("held_out", "user_id, item_id"),
-    "exclude": ("excluded", "user_id, item_id"),
-    "users": ("test_users", "user_id"),
-    "candidates": ("candidates", "item_id"),
-}
-_CODES = {"user_id": "join users using (user_code)", "item_id": "join catalogue using (item_code)"}
+_STAGES: tuple[Stage, ...] = ("test", "validation")
+_READ = ("known_events", "due_events", "held_out", "excluded", "test_users", "candidates")
+_USER, _ITEM = "join users using (user_code)", "join catalogue using (item_code)"
+_DETAILS = {"time": "time", "ordinal": '"order"', "rating": "rating"}
 
 
 def export_splits(run: Run, output: Output) -> None:
     """Write a folder for each test fold, and one for the validation fold."""
-    purposes: list[Purpose] = ["test", "validation"]
-    needed = [name for purpose in purposes for name in fold_deps(purpose)]
+    needed = [qualified(stage, name) for stage in _STAGES for name in _READ]
     build = run.build_of(plan(run.study, wanted=needed))
-    for name in needed:
-        build.ensure_sound(name)
-    folders = {
-        f"fold-{fold if purpose == 'test' else purpose}": (purpose, fold)
-        for purpose in purposes
-        for fold in build.db.values(
-            f"select distinct fold from {relation(build, 'held_out', purpose)}"
-        )
-    }
+    folders = {}
+    for stage in _STAGES:
+        for name in _READ:
+            build.ensure_sound(relation(build, stage, name))
+        tested = relation(build, stage, "test_users")
+        for fold in build.db.values(f"select distinct fold from {tested}"):
+            folders[f"fold-{fold if stage == 'test' else stage}"] = stage, fold
     for earlier in output.path.glob("fold-*") if output.path else ():
         if earlier.name not in folders:
             raise Problem(f"{earlier} is from another split; remove it, or name another folder")
-    for folder, (purpose, fold) in folders.items():
-        for file, (name, ids) in _FOLD_FILES.items():
-            joins = " ".join(join for column, join in _CODES.items() if column in ids)
-            rows = f"{relation(build, name, purpose)} {joins} where fold = {fold} order by all"
-            output.inside(f"{folder}/{file}").rows(build.db, f"select {ids} from {rows}")
+    for folder, (stage, fold) in folders.items():
+        for file, query in _fold_files(build, stage).items():
+            rows = f"select * exclude (fold) from ({query}) where fold = {fold} order by all"
+            output.inside(f"{folder}/{file}").rows(build.db, rows)
+
+
+def _fold_files(build: Build, stage: Stage) -> dict[str, str]:
+    """Return each file's query. A pair has the time, order and rating of its first such row."""
+    rows = {name: relation(build, stage, name) for name in _READ}
+    details = "".join(
+        f", {column} as {name}"
+        for column, name in _DETAILS.items()
+        if build.db.value(f"select count({column}) from events")
+    )
+    pair, ids = "select fold, user_id, item_id", f"{_USER} {_ITEM}"
+    return {
+        "train": f"{pair}{details} from {rows['known_events']} {ids} where first_like",
+        "events": f"{pair}{details}, weight from {rows['known_events']} {ids} where positive",
+        "test": f"""
+            {pair}{details} from {rows["due_events"]}
+            semi join {rows["held_out"]} using (fold, user_code, item_code) {ids} where target
+            qualify row_number() over (
+                partition by fold, user_code, item_code order by time, ordinal, rating
+            ) = 1
+        """,
+        "exclude": f"{pair} from {rows['excluded']} {ids}",
+        "users": f"select fold, user_id from {rows['test_users']} {_USER}",
+        "candidates": f"select fold, item_id from {rows['candidates']} {_ITEM}",
+    }
 
 
 def export_live(run: Run, recommender: str | None, k: int, output: Output) -> None:
-    """Refit on everything, and fill each user's list up to k with bestsellers."""
-    names = [member.name for member in run.study.members]
+    """Refit on everything, and fill each user's list up to k from the study's fallback."""
+    study = run.study
+    names = [member.name for member in study.members]
     if recommender is None:
         raise Problem(f"say which recommender goes live, with --recommender: {quoted(names)}")
     known("recommender", recommender, names)
-    bestsellers = next(it.name for it in run.study.lineup if it.entry.algorithm == "popular")
-    own, spare = (Lineup(run.study).lists_table(it, "live") for it in (recommender, bestsellers))
-    build = run.build_of(plan(run.study, wanted=[own, spare], live_depth=k))
-    if (
-        isinstance(run.study.protocol, ColdItems)
-        and "validation_held_out" in build.plan.ancestors[own]
-    ):
+    lists = "live.filled_lists"
+    build = run.build_of(plan(study, wanted=[lists], live=Live(recommender, k)))
+    if not study.protocol.has_sales and "validation.held_out" in build.plan.ancestors[lists]:
         raise Problem(
-            f"under cold-items, {recommender} is tuned for cold items alone, which would not suit "
-            "the whole catalogue; go live from a study with another split"
+            f"under {study.protocol.split}, {recommender} is tuned for cold items alone, which "
+            "would not suit the whole catalogue; go live from a study with another split"
         )
-    for name in (own, spare):
-        build.ensure_sound(name)
+    build.ensure_sound(lists)
     output.rows(
         build.db,
-        f"""
-        with offered as (
-            select user_code, item_code, rank as place, score, false as fallback from {own}
-            union all
-            select user_code, item_code, rank, null, true
-            from {spare} anti join {own} using (user_code, item_code)
-        )
-        select user_id, row_number() over (partition by user_id order by fallback, place) as rank,
-            item_id, score, fallback
-        from offered {" ".join(_CODES.values())}
-        qualify rank <= {k}
-        order by user_id, rank
-        """,
+        f"select user_id, rank, item_id, score, fallback from {lists} {_USER} {_ITEM} "
+        "order by user_id, rank",
     )

@@ -37,7 +37,12 @@ def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str
 def _method(db: Database, content: Sample, attributes: list[str]) -> list[Section]:
     users, items = db.rows("select count(distinct user_id), count(distinct item_id) from pairs")[0]
     lineup = Section("recommenders")
-    lineup.keys |= default_lineup(has_content=bool(attributes), users=users, items=items)
+    lineup.keys |= default_lineup(
+        has_content=bool(attributes),
+        baselines={"popular": {"algorithm": "popular"}},
+        users=users,
+        items=items,
+    )
     if not attributes:
         lineup.note("There is no content, so only collaborative recommenders are compared.")
         return [draft_protocol(db), lineup]

@@ -101,7 +101,7 @@ def _match(sample: Sample, section: Section) -> tuple[int, int]:
     db = sample.rows.db
     with sample.upload.settings(ItemsFile, section.keys).query(db) as rows:
         db.run(f"create table raw_items as select item_id from ({rows})")
-    db.run("create view events as from pairs")
+    db.run("create view usable_rows as from pairs")
     for problem in db.values((SQL / "checks" / "ids_match.sql").read_text("utf-8")):
         raise Problem(f"{sample.upload.path}: {problem}, or name the right column with --items-id")
     matched, used = db.rows(

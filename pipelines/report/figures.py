@@ -158,8 +158,8 @@ def trend(db: Database, axes: Axes) -> None:
 # Each chart's name, the chart, and a query that has rows if there is something to draw.
 FIGURES: dict[str, tuple[Chart, str]] = {
     "leaderboard": (leaderboard, "from leaderboard"),
-    "accuracy": (_by_k("accuracy", "map", "MAP"), "from cutoffs"),
-    "coverage": (_by_k("coverage", "ccov", "Catalogue coverage, CCOV"), "from cutoffs"),
+    "accuracy": (_by_k("lineup_accuracy", "map", "MAP"), "from cutoffs"),
+    "coverage": (_by_k("lineup_coverage", "ccov", "Catalogue coverage, CCOV"), "from cutoffs"),
     "jaccard": (jaccard_by_k, "from leading_pairs"),
     "intersection": (hits_by_k(1), "from leading_pairs"),
     "intersection_2": (hits_by_k(2), "from leading_pairs where nth = 2"),

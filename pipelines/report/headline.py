@@ -29,7 +29,8 @@ def headline(db: Database) -> str:
         """
         select coalesce(won.entry, recommenders.entry)
         from recommenders left join (from trials where best) as won using (recommender)
-        where variant_of is null and exists (from trials)
+        where variant_of is null
+            and exists (from trials semi join recommenders using (recommender))
         order by position
         """
     )

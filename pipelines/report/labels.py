@@ -1,15 +1,9 @@
 """The words and number formats that every output shares."""
 
+import re
 from collections.abc import Sequence
 
 from pipelines.warehouse.database import Database
-
-_SPLITS = {
-    "given": "Given-{hidden} split with {folds} folds",
-    "time": "Split by time, {folds} windows of {window_days} days",
-    "cold-items": "Cold-item split with {folds} folds",
-    "files": "Fixed split from two files",
-}
 
 
 def measure(db: Database) -> str:
@@ -19,13 +13,16 @@ def measure(db: Database) -> str:
 
 def protocol(db: Database) -> str:
     """Return one sentence that says how the figures were made."""
+    from pipelines.study.protocol import SPLITS
+
     row = db.records(
         "select * replace ((select count(*) from folds) as folds), "
         "dropped + remaining as eligible from protocol, funnel where stage = 'over max_test_users'"
     )[0]
     tested = "a random {remaining:,} of {eligible:,}" if row["dropped"] else "{remaining:,}"
     details = "(catalogue: {catalogue}; exclude: {exclusion}; seed: {seed})"
-    return f"{_SPLITS[row['split']]}, {tested} test users {details}.".format_map(row)
+    sentence = f"{SPLITS[row['split']].label}, {tested} test users {details}.".format_map(row)
+    return re.sub(r"\b1 (window|fold|day)s\b", r"1 \1", sentence)
 
 
 def column_texts(values: Sequence[object]) -> list[str]:

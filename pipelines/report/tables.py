@@ -33,10 +33,50 @@ TABLES = {
         select recommender as "Recommender", value as "{{measure}}", behind_best as marked,
             hit_users::integer as "Users in 1,000 with a hit", ndcg as "nDCG", recall as "Recall",
             ucov as "UCOV", ccov as "CCOV"
-        from leaderboard left join (from headline {_AT_K}) using (recommender)
+        from leaderboard
+        left join (from lineup_accuracy {_AT_K}) using (recommender)
+        left join lineup_coverage using (recommender, k)
         order by place
         """,
         best=("{measure}", "Users in 1,000 with a hit", "nDCG", "Recall", "UCOV", "CCOV"),
+    ),
+    "questions": Table(
+        "{measure} on each of the two questions",
+        "The families are judged on what is new to a user. On what users take next, their own "
+        "earlier items count too, and buy-again competes. Settings were tuned for the first "
+        "column.",
+        """
+        select recommender as "Recommender",
+            if(question = 'new', 'New to the user', 'Taken next'), value
+        from questions
+        where exists (from questions where not is_primary)
+        order by is_primary desc, place
+        """,
+        spread=True,
+    ),
+    "shipped": Table(
+        "{measure} as it would ship",
+        "All the windows' users, newcomers included, with empty and short lists filled as they "
+        "would be live.",
+        """
+        select recommender as "Recommender", leaderboard.value as "Test users",
+            shipped.value as "All users",
+            (1000 * shipped.hit_rate)::integer as "Of all, users in 1,000 with a hit"
+        from shipped join leaderboard using (recommender)
+        order by place
+        """,
+        best=("Test users", "All users", "Of all, users in 1,000 with a hit"),
+    ),
+    "spend": Table(
+        "Share of the spend that the lists caught",
+        "Of what the test users spent on their hidden items, the share that was on their list. "
+        "It is not what the lists would add to sales.",
+        """
+        select recommender as "Recommender", 'Top ' || k, share
+        from spend join leaderboard using (recommender)
+        order by place, k
+        """,
+        spread=True,
     ),
     "overlap": Table(
         "How alike the top {k} lists are",

@@ -1,39 +1,57 @@
 """The steps of a study. They depend on the study file alone, never on the data."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from pipelines.steps.curve import curve_step
 from pipelines.steps.ingest import ingest_steps
-from pipelines.steps.lists import Lineup
+from pipelines.steps.lists import ListSteps
+from pipelines.steps.metrics import hit_metrics_step
+from pipelines.steps.purposes import Schemas
+from pipelines.steps.questions import Live, purpose_steps
+from pipelines.steps.reach import reach_step
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.significance import significance_step
 from pipelines.steps.sql import sql_checks, sql_steps
+from pipelines.steps.wording import wording_step
 from pipelines.study.study import Study
-from pipelines.warehouse.step import Plan
-
-_ON_DEMAND = ("validation", "live")  # layers built only for the steps that read them
+from pipelines.warehouse.step import Plan, Step
 
 
-def plan(study: Study, wanted: Collection[str] = (), live_depth: int = 10) -> Plan:
-    """Return the study's steps, and any `wanted` from the layers that are built on demand."""
-    lineup = Lineup(study, live_depth)
-    found = [
+def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -> Plan:
+    """Return the published steps, any others that are `wanted`, and all that those need."""
+    lists = ListSteps(study, live.k if live else 1)
+    own = purpose_steps(study, lists, live)
+    main = [
         *settings_steps(study),
         *ingest_steps(study),
-        *sql_steps(study),
-        *lineup.steps(),
+        *sql_steps(study.protocol.split, study.attributes),
+        *own.pop("test"),
+        lists.all_trials(),
+        hit_metrics_step(study),
+        reach_step(study, lists),
         significance_step(),
-        curve_step(study, lineup),
+        curve_step(study, lists),
+        wording_step(study),
     ]
-    steps = {step.name: step for step in found}
-    needed: dict[str, tuple[str, ...]] = {}
-    waiting = [step.name for step in reversed(steps.values()) if step.layer not in _ON_DEMAND]
-    waiting += wanted
+    schemas = Schemas(main, own)
+    checks = sql_checks(study.protocol.split)
+    needed: dict[str, Step] = {}
+    waiting = [step.name for step in reversed(main) if step.published]
+    waiting += map(schemas.find, wanted)
     while waiting:
         if (name := waiting.pop()) not in needed:
-            needed[name] = steps[name].deps
-            waiting += needed[name]
-    order = TopologicalSorter(needed).static_order()
-    checks = tuple(check for check in sql_checks() if {check.step, *check.deps} <= needed.keys())
-    return Plan({name: steps[name] for name in order}, checks)
+            needed[name] = schemas.step(name)
+            waiting += needed[name].deps
+            for check in checks:
+                waiting += map(schemas.find, check.deps if check.step == name else ())
+    order = TopologicalSorter({name: step.deps for name, step in needed.items()}).static_order()
+    return Plan(
+        {name: needed[name] for name in order},
+        tuple(
+            replace(check, deps=tuple(map(schemas.find, check.deps)))
+            for check in checks
+            if check.step in needed
+        ),
+    )

@@ -2,146 +2,177 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from dataclasses import replace
 from itertools import count
 
-from pipelines.steps.hybrid import hybrid_rankings
-from pipelines.steps.imported import imported_rankings
-from pipelines.steps.matrices import SUBSTITUTES, Purpose, fold_deps, lists_frame, read_folds
-from pipelines.steps.models import LEARNING_DEPS, rankings
-from pipelines.steps.sql import GLOSSARY
-from pipelines.steps.tuning import TRIAL_COLUMNS, tune, tuned_model
+import numpy as np
+
+from pipelines.recommenders.base import Recommender
+from pipelines.recommenders.job import Job
+from pipelines.steps.purposes import Purpose, Stage, qualified, relation
+from pipelines.steps.scoring import LEARNING_DEPS, primary_cutoff
+from pipelines.steps.sql import GLOSSARY, view_step
+from pipelines.steps.tasks import lists_frame, read_fold, task_deps
+from pipelines.steps.tuning import TRIAL_COLUMNS, tune, tuned
 from pipelines.study.lineup import Member
-from pipelines.study.own_models import Imported
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import create_table
 from recsys.errors import Problem
-from recsys.hybrid import DEPTH, Hybrid
-from recsys.topk import Ranking
+from recsys.hybrid import DEPTH
+
+_NO_LISTS = (
+    "select '' as recommender, 0 as fold, 0 as user_code, 0 as rank, 0 as item_code, "
+    "0::float as score where false"
+)
 
 
-class Lineup:
-    """Each recommender has private tables: its lists for each purpose, and its tuning's trials."""
+class ListSteps:
+    """Each recommender has private tables: its lists at each stage, and its tuning's trials."""
 
-    def __init__(self, study: Study, live_depth: int = 10) -> None:
-        self._study, self._live_depth = study, live_depth
+    def __init__(self, study: Study, live_depth: int) -> None:
+        self._study = study
         # Two lists together are compared with one of twice the length.
-        self._depth = max(*study.protocol.cutoffs, 2 * study.protocol.primary_metric[1])
-        self._members = {member.name: member for member in study.lineup}
+        depth = max(*study.protocol.cutoffs, 2 * study.protocol.primary_metric[1])
+        self._depths = {"test": depth, "validation": depth, "live": live_depth}
+        self._members = [*study.lineup, *study.repeat_yardsticks]
+        self._tuned = [member for member in self._members if member.is_tuned]
         self._slugs: dict[str, str] = {}
-        for name in self._members:
+        for name in (member.name for member in self._members):
             self._slugs[name] = next(it for it in _slugs(name) if it not in self._slugs.values())
 
-    def steps(self) -> list[Step]:
-        tuned = [it for it in self._members.values() if it.entry.space and not it.variant_of]
-        return [
-            *map(self._trials_step, tuned),
-            *(self._lists_step(name, purpose) for purpose in SUBSTITUTES for name in self._members),
-            self._all_lists(),
-            self._all_trials(tuned),
+    def steps(self, stage: Stage) -> list[Step]:
+        trials = map(self._trials_step, self._tuned if stage == "test" else [])
+        return [*trials, *(self._lists_step(member, stage) for member in self._members)]
+
+    def job(self, build: Build, stage: Stage, depth: int) -> Job:
+        study = self._study
+        return Job(build, stage, depth, study.text, study.compute.scheduler, self.lists_table)
+
+    def lists_table(self, name: str, stage: Stage) -> str:
+        return qualified(stage, f"lists_{self._slugs[name]}")
+
+    def trials_tables(self, member: Member) -> list[str]:
+        """Return the one or none. An ablation variant takes what its parent's tuning found."""
+        name = member.variant_of or member.name
+        return [f"main.trials_{self._slugs[name]}"] if member.entry.space else []
+
+    def tuned(self, build: Build, member: Member) -> Recommender:
+        return tuned(build, member, self.trials_tables(member))
+
+    def own_lists(self, members: Sequence[Member], stage: Stage, purposes: list[Purpose]) -> Step:
+        selects = [
+            f"select {literal(member.name)} as recommender, * exclude (purpose) "
+            f"from {self.lists_table(member.name, stage)} "
+            f"where purpose in {purposes} and rank <= {self._depths[stage]}"
+            for member in members
         ]
+        query = "\nunion all\n".join(selects or [_NO_LISTS])
+        return view_step("own_lists", "results", "The lists as they were made, in codes.", query)
 
-    def lists_table(self, name: str, purpose: Purpose) -> str:
-        return f"{purpose}_lists_{self._slugs[name]}".removeprefix("test_")
-
-    def trials_table(self, member: Member) -> str | None:
-        """An ablation variant takes the settings that its parent's tuning found."""
-        return (
-            f"trials_{self._slugs[member.variant_of or member.name]}"
-            if member.entry.space
-            else None
+    def all_trials(self) -> Step:
+        nulls = ", ".join(f"null::{it.type} as {name}" for name, it in TRIAL_COLUMNS.items())
+        tables = [table for member in self._tuned for table in self.trials_tables(member)]
+        query = "\nunion all\n".join(
+            [f"select {nulls} where false", *(f"from {it}" for it in tables)]
         )
+        description = "What tuning tried. One row per recommender and trial."
+        meanings = {name: column.meaning for name, column in TRIAL_COLUMNS.items()}
+        step = view_step("trials", "tuning", description, query)
+        return replace(step, columns=meanings, published=True)
 
-    def _lists_step(self, name: str, purpose: Purpose) -> Step:
-        member, table = self._members[name], self.lists_table(name, purpose)
-        in_hybrid = any(name in other.combines for other in self._members.values())
-        depth = max(self._live_depth if purpose == "live" else self._depth, DEPTH * in_hybrid)
-
-        # What has been released depends on the day.
-        as_of = {"day": str(datetime.now(UTC).date())} if purpose == "live" else {}
+    def fallback(self, stage: Stage, purpose: Purpose) -> Step:
+        """Return the step that ranks every candidate for a visitor of whom nothing is known."""
+        member = self._study.fallback
 
         def make(build: Build) -> None:
-            with blamed(name):
-                found = self._rankings(build, member, purpose, depth)
-            with build.db.viewing(lists_frame(build.load(read_folds, purpose), found)) as frame:
+            users = relation(build, purpose, "test_users")
+            numbers = build.db.values(f"select distinct fold from {users}")
+            folds = (build.load(read_fold, stage, number) for number in numbers)
+            tasks = [
+                replace(task, fold=replace(task.fold, users=np.zeros(1, int)))
+                for task in folds
+                if task.fold.train.nnz
+            ]
+            depth = build.db.value("select count(*) from catalogue")
+            job = replace(self.job(build, stage, depth), only=tasks)
+            found = lists_frame(tasks, self.tuned(build, member).rankings(job))
+            with build.db.viewing(found) as frame:
+                rows = f"select fold, rank as place, item_code from {frame}"
+                build.db.run(f"create table fallback_items as {rows}")
+
+        return Step(
+            name="fallback_items",
+            layer="recommenders",
+            description="What fills a short list. One row per fold and item.",
+            definition=self._definition(member),
+            make=make,
+            deps=(qualified(purpose, "test_users"), *task_deps(stage), *self.trials_tables(member)),
+            uses=member.recommender.modules(),
+        )
+
+    def _lists_step(self, member: Member, stage: Stage) -> Step:
+        recommender, table = member.recommender, f"lists_{self._slugs[member.name]}"
+        in_hybrid = any(member.name in other.recommender.members for other in self._members)
+        depth = max(self._depths[stage], DEPTH if in_hybrid else 0)
+        stages: list[Stage] = [stage, "validation"] if recommender.is_learnt else [stage]
+
+        def make(build: Build) -> None:
+            job = self.job(build, stage, depth)
+            with blamed(member.name):
+                rankings = self.tuned(build, member).rankings(job)
+            with build.db.viewing(lists_frame(job.tasks, rankings)) as frame:
                 build.db.run(f"create table {table} as from {frame}")
 
         return Step(
             name=table,
-            layer="recommenders" if purpose == "test" else purpose,
-            description=f"The {purpose} lists of {name}. {member.model.__doc__}",
-            definition=self._definition(member, depth=depth, **as_of),
+            layer="recommenders",
+            description=f"The {stage} lists of {member.name}. {recommender.summary()}",
+            definition=self._definition(member, depth=depth),
             make=make,
-            deps=(*fold_deps(purpose), *self._own_deps(member, purpose)),
-            inputs=member.inputs,
+            deps=(
+                *task_deps(stage),
+                *recommender.deps(),
+                *self.trials_tables(member),
+                *(self.lists_table(name, own) for name in recommender.members for own in stages),
+            ),
+            inputs=tuple(recommender.inputs()),
             columns=GLOSSARY,
             published=False,
+            uses=recommender.modules(),
         )
 
-    def _rankings(
-        self, build: Build, member: Member, purpose: Purpose, depth: int
-    ) -> dict[int, Ranking]:
-        if isinstance(member.model, Imported):
-            return imported_rankings(build, member.model, purpose, depth)
-        if isinstance(member.model, Hybrid):
-            return hybrid_rankings(build, member.model, self.lists_table, purpose, depth)
-        model = tuned_model(build, member, self.trials_table(member))
-        return rankings(build, self._study, member, model, purpose, depth)
-
-    def _own_deps(self, member: Member, purpose: Purpose) -> list[str]:
-        if member.combines:
-            purposes = dict.fromkeys([purpose, "validation"] if member.is_learnt else [purpose])
-            lists = [self.lists_table(name, it) for name in member.combines for it in purposes]
-            return [*lists, *(LEARNING_DEPS if member.is_learnt else ())]
-        return [*["items"] * member.reads_content, *filter(None, [self.trials_table(member)])]
-
-    def _definition(self, member: Member, **more: object) -> str:
-        text = self._study.text.model_dump() if member.reads_content else {}
-        settings = member.model.model_dump(mode="json")
-        return json.dumps({"algorithm": member.entry.algorithm} | settings | text | more, indent=2)
-
     def _trials_step(self, member: Member) -> Step:
-        table = str(self.trials_table(member))
+        table, entry = f"trials_{self._slugs[member.name]}", member.entry
 
         def make(build: Build) -> None:
             with blamed(member.name):
-                create_table(build.db, table, TRIAL_COLUMNS, tune(build, self._study, member))
+                trials = tune(self.job(build, "validation", primary_cutoff(build)), member)
+            create_table(build.db, table, TRIAL_COLUMNS, trials)
 
         return Step(
             name=table,
             layer="tuning",
             description=f"The settings tried for {member.name}. One row per trial.",
             definition=self._definition(
-                member, tune=member.entry.space, entry=[member.name, member.entry.as_toml({})]
+                member, tune=entry.space, entry=[member.name, entry.as_toml({})]
             ),
             make=make,
-            deps=(*LEARNING_DEPS, *["items"] * member.reads_content),
-            inputs=member.inputs,
+            deps=(*LEARNING_DEPS, *member.recommender.deps()),
+            inputs=tuple(member.recommender.inputs()),
             columns={name: column.meaning for name, column in TRIAL_COLUMNS.items()},
             published=False,
+            uses=member.recommender.modules(),
         )
 
-    def _all_lists(self) -> Step:
-        tables = {name: self.lists_table(name, "test") for name in self._members}
-        selects = [
-            f"select {literal(name)} as recommender, * from {table} where rank <= {self._depth}"
-            for name, table in tables.items()
-        ]
-        description = "Every list, in codes. One row per recommender, fold, user and rank."
-        return _union("lists", "results", description, selects, [*tables.values()], GLOSSARY)
-
-    def _all_trials(self, tuned: list[Member]) -> Step:
-        tables = [str(self.trials_table(member)) for member in tuned]
-        nulls = ", ".join(f"null::{it.type} as {name}" for name, it in TRIAL_COLUMNS.items())
-        selects = [f"select {nulls} where false", *(f"from {table}" for table in tables)]
-        meanings = {name: column.meaning for name, column in TRIAL_COLUMNS.items()}
-        description = "What tuning tried. One row per recommender and trial."
-        return _union("trials", "tuning", description, selects, tables, meanings)
+    def _definition(self, member: Member, **more: object) -> str:
+        text = self._study.text.model_dump() if member.recommender.reads_content else {}
+        settings = {"algorithm": member.entry.algorithm} | member.recommender.settings()
+        return json.dumps(settings | text | more, indent=2)
 
 
 @contextmanager
@@ -157,20 +188,3 @@ def _slugs(recommender: str) -> Iterator[str]:
     plain = re.sub(r"[^a-z0-9]", "_", recommender.lower()).strip("_")
     yield plain
     yield from (f"{plain}_{number}" for number in count(2))
-
-
-def _union(
-    name: str, layer: str, about: str, selects: list[str], deps: list[str], columns: dict[str, str]
-) -> Step:
-    union = "\nunion all\n".join(selects)
-    return Step(
-        name=name,
-        layer=layer,
-        description=about,
-        definition=union,
-        make=lambda build: build.db.run(f"create view {name} as {union}"),
-        kind="view",
-        language="sql",
-        deps=tuple(deps),
-        columns=columns,
-    )

@@ -8,24 +8,30 @@ A file is one SELECT, named as its relation. Its opening comment is the descript
     -- @table by fold           one that is filled a few folds at a time, to keep a join in memory
     -- @private view            a view, or a table, that stays out of the results
     -- @macro a, b              a table macro with these parameters
-    -- @error on NAME           a check that stops the run, under checks/
+    -- @error on NAME           a check that stops the run
     -- @warning on NAME         a check that does not
+
+A file in a split's folder, or a purpose's, replaces the general one of its name.
 """
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import cast
 
 from pipelines import SQL
-from pipelines.study.study import Study
+from pipelines.steps.parse import relations_read
+from pipelines.study.metrics import metrics
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.parse import relations_read
 from pipelines.warehouse.step import Check, Kind, Step
+from recsys.errors import Problem
 
+_SPLITS_OWN = ("known_events", "due_events", "shortfall")
+_CHECKS = ("error", "warning")
 _BATCHES = """
     select min(fold), max(fold)
     from (select fold, sum(users) over (order by fold) // 20000 as batch from folds)
@@ -45,35 +51,56 @@ class _File:
     deps: tuple[str, ...]
 
 
-def sql_steps(study: Study) -> list[Step]:
-    """A file in the split's own folder replaces a general one of its name, in that one's layer."""
-    layers = [it for it in sorted(SQL.iterdir()) if it.name not in ("checks", "splits")]
-    files = {file.path.stem: (file, layer.name) for layer in layers for file in _read_folder(layer)}
-    for file in _read_folder(SQL / "splits" / study.protocol.split):
-        files[file.path.stem] = file, files.get(file.path.stem, (file, "folds"))[1]
-    attributes = {name: f'The attribute "{name}", as in the input.' for name in study.attributes}
+def sql_steps(split: str, attributes: Sequence[str]) -> list[Step]:
+    meanings = {name: f'The attribute "{name}", as in the input.' for name in attributes}
     return [
-        _step(file, layer, attributes if name == "items" else {})
-        for name, (file, layer) in files.items()
+        _step(file, meanings if name == "items" else {})
+        for name, file in _files(split).items()
+        if file.directive not in _CHECKS
     ]
 
 
-def sql_checks() -> tuple[Check, ...]:
-    return tuple(
+def sql_checks(split: str) -> list[Check]:
+    return [
         Check(
-            name=file.path.stem,
+            name=name,
             step=file.argument.removeprefix("on "),
             description=file.description,
             sql=file.text,
             deps=file.deps,
             blocking=file.directive == "error",
         )
-        for file in _read_folder(SQL / "checks")
-    )
+        for name, file in _files(split).items()
+        if file.directive in _CHECKS
+    ]
 
 
-def _step(file: _File, layer: str, more_columns: dict[str, str]) -> Step:
-    name = file.path.stem
+def purpose_files(purpose: str) -> list[Step]:
+    return [_step(file, {}) for file in _read_folder(SQL / "purposes" / purpose)]
+
+
+def as_view(path: str) -> Step:
+    """Return a file's step as a view, whatever its header says."""
+    return _step(replace(_read(SQL / path), directive="view", argument=""), {})
+
+
+def view_step(name: str, layer: str, description: str, query: str) -> Step:
+    """Return a private view whose SQL depends on the study, such as a union of its lists."""
+    path = Path(layer, f"{name}.sql")
+    return _step(_File(path, query, description, {}, "private", "view", relations_read(query)), {})
+
+
+def _files(split: str) -> dict[str, _File]:
+    own = _read_folder(SQL / "splits" / split)
+    for name in _SPLITS_OWN:
+        if name not in (file.path.stem for file in own):
+            raise Problem(f"the split {split} has no {SQL / 'splits' / split / name}.sql")
+    general = (file for folder in sorted(SQL.iterdir()) for file in _read_folder(folder))
+    return {file.path.stem: file for file in [*general, *own]}
+
+
+def _step(file: _File, more_columns: dict[str, str]) -> Step:
+    name, folder = file.path.stem, file.path.parent
     kind = cast(Kind, file.argument if file.directive == "private" else file.directive)
     head = f"macro {name}({file.argument}) as table" if kind == "macro" else f"{kind} {name} as"
 
@@ -88,14 +115,17 @@ def _step(file: _File, layer: str, more_columns: dict[str, str]) -> Step:
 
     return Step(
         name=name,
-        layer=layer,
+        layer="folds" if "splits" in (folder.name, folder.parent.name) else folder.name,
         description=file.description,
         definition=file.text,
         make=make,
         kind=kind,
         language="sql",
         deps=(*file.deps, "folds") if file.argument == "by fold" else file.deps,
-        columns=GLOSSARY | file.columns | more_columns,
+        columns=GLOSSARY
+        | {it: metrics()[it].meaning for it in metrics()}
+        | file.columns
+        | more_columns,
         published=file.directive != "private",
     )
 

@@ -3,15 +3,13 @@
 import json
 from typing import Any
 
-from pipelines.steps.matrices import read_folds
-from pipelines.steps.models import can_learn, primary_cutoff, rankings, user_values
+from pipelines.recommenders.base import Recommender
+from pipelines.recommenders.job import Job
+from pipelines.steps.scoring import can_learn, user_values
 from pipelines.steps.sql import GLOSSARY
-from pipelines.study.entry import changed
 from pipelines.study.lineup import Member
-from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.tables import Column
-from recsys.contract import Algorithm
 from recsys.tuning import at_edge, best, search
 
 TRIAL_COLUMNS = {
@@ -25,18 +23,21 @@ TRIAL_COLUMNS = {
 }
 
 
-def tune(build: Build, study: Study, member: Member) -> list[dict[str, Any]]:
+def tune(job: Job, member: Member) -> list[dict[str, Any]]:
     """Return the trials; none, with too few users to tune on."""
-    if not can_learn(build):
+    if not can_learn(job.build):
         return []
-    folds, entry = build.load(read_folds, "validation"), member.entry
+    entry, defaults = member.entry, member.recommender.defaults()
 
     def measure(settings: dict[str, Any]) -> float:
-        model = changed(member.model, settings)
-        found = rankings(build, study, member, model, "validation", primary_cutoff(build))
-        return float(user_values(build, "validation", folds, found)[1].mean())
+        rankings = member.recommender.changed(settings).rankings(job)
+        return float(user_values(job.build, "validation", job.tasks, rankings).mean())
 
-    trials = search(entry.start(), entry.space, measure)
+    start = {
+        name: defaults[name] if defaults.get(name) in values else values[len(values) // 2]
+        for name, values in entry.space.items()
+    }
+    trials = search(start, entry.space, measure)
     return [
         {
             "recommender": member.name,
@@ -51,6 +52,12 @@ def tune(build: Build, study: Study, member: Member) -> list[dict[str, Any]]:
     ]
 
 
-def tuned_model(build: Build, member: Member, trials: str | None) -> Algorithm:
-    won = build.db.values(f"select settings from {trials} where best") if trials else []
-    return changed(member.model, json.loads(won[0]) if won else {})
+def tuned(build: Build, member: Member, trials: list[str]) -> Recommender:
+    """Return a recommender with the winning settings. A variant keeps its one attribute."""
+    won: dict[str, Any] = {}
+    for table in trials:
+        for settings in build.db.values(f"select settings from {table} where best"):
+            won = json.loads(settings)
+    if member.variant_of:
+        won.pop("attributes", None)
+    return member.recommender.changed(won) if won else member.recommender

@@ -3,37 +3,95 @@
 import re
 from datetime import date
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from pipelines.sources.base import LocalPath
+from pipelines.study.metrics import metrics
+from pipelines.warehouse.tables import Column
 from recsys.settings import Count, Settings, require_known
 
-METRICS = {
-    "map": "MAP",
-    "ndcg": "nDCG",
-    "precision": "Precision",
-    "recall": "Recall",
-    "hit_rate": "Hit rate",
-}
 Cutoffs = Annotated[
     tuple[Annotated[int, Field(ge=1, le=10**6)], ...],
     Field(strict=False, min_length=1, max_length=100),
     AfterValidator(lambda cutoffs: tuple(sorted(set(cutoffs)))),
 ]
-Folds = Annotated[int, Field(ge=1, le=100)]
+Dates = Annotated[
+    tuple[Annotated[date, Field(strict=False)], ...],
+    Field(strict=False, min_length=1, max_length=100),
+    AfterValidator(lambda dates: tuple(sorted(dates))),
+]
+# A setting with a Column is in the table `protocol`, where the split's SQL can read it.
+Folds = Annotated[int, Field(ge=1, le=100), Column("integer", "The folds asked for.")]
+Repeats = Annotated[bool, Column("boolean", "Whether a user's taking an item again is tested.")]
+MinTrain = Annotated[
+    int,
+    Field(ge=0, le=2**31 - 1),
+    Column("bigint", "The fewest items that a test user keeps for training."),
+]
 
 
 class Protocol(Settings):
-    split: str = "given"
-    min_train: Annotated[int, Field(ge=0, le=2**31 - 1)] = 1
+    """What every split has. A split is a subclass, and a folder of its name under sql/splits/."""
+
+    label: ClassVar[str]
+    """How the report names the split. It may show the columns of `protocol`, in braces."""
+    scope: ClassVar[str] = "on this data"
+    """What a winner wins on."""
+    follows_order: ClassVar[bool] = False
+    """Whether it needs each user's rows in order."""
+    follows_calendar: ClassVar[bool] = False
+    """Whether a fold knows only the past, of all users. Then it has newcomers to test too."""
+    hides_at_random: ClassVar[bool] = False
+    """Whether hidden pairs are no later than the rest. Then neither trends nor repeats show."""
+    has_sales: ClassVar[bool] = True
+    """Whether a fold's candidates have sales in its training data."""
+
+    split: Annotated[str, Column("varchar", "How pairs are hidden.")] = "given"
+    min_train: MinTrain = 1
     cutoffs: Cutoffs = (10, 20, 30, 50, 100)
     primary: str | None = None
-    catalogue: Literal["all", "interacted"] = "all"
+    catalogue: Annotated[
+        Literal["all", "interacted"],
+        Column("varchar", "all: the items file too; interacted: items with a positive."),
+    ] = "all"
     exclude: Literal["rated", "trained", "nothing"] = "rated"
-    max_test_users: Count | None = None
-    seed: Annotated[int, Field(ge=0, le=2**63 - 1)] = 0
+    core: Annotated[
+        Count | None, Column("bigint", "The fewest pairs that a user or item needs to stay.")
+    ] = None
+    max_test_users: Annotated[
+        Count | None, Column("bigint", "The most users to test on; null for all.")
+    ] = None
+    seed: Annotated[
+        int,
+        Field(ge=0, le=2**63 - 1),
+        Column("bigint", "The salt of the hashes that decide folds and ties."),
+    ] = 0
+
+    @property
+    def tests_repeats(self) -> bool:
+        return getattr(self, "repeats", False)
+
+    @property
+    def files(self) -> dict[str, Path | None]:
+        """The user's own split, by role."""
+        return {}
+
+    def baselines(self, *, has_time: bool) -> dict[str, dict[str, Any]]:
+        """Return the lines of [recommenders] that are measured in every study with this split."""
+        lines: dict[str, dict[str, Any]] = {"popular": {"algorithm": "popular"}}
+        if not self.has_sales:
+            return lines | {"random": {"algorithm": "random"}}
+        if self.hides_at_random:
+            return lines
+        if has_time:
+            lines["trending"] = {"algorithm": "trending", "tune": True}
+        lines["buy-again"] = {"algorithm": "buy-again"}
+        if has_time and self.tests_repeats:
+            lines["buy-again"]["tune"] = True
+        return lines
 
     @property
     def primary_metric(self) -> tuple[str, int]:
@@ -45,7 +103,7 @@ class Protocol(Settings):
             raise ValueError(
                 f'primary must be a metric and one of the cutoffs, such as "map@{self.cutoffs[0]}"'
             )
-        require_known("metric", parts[1], METRICS)
+        require_known("metric", parts[1], metrics())
         return parts[1], int(parts[2])
 
     @model_validator(mode="after")
@@ -55,22 +113,29 @@ class Protocol(Settings):
 
 
 class Given(Protocol):
-    hidden: Count = 10
-    min_train: Count = 10
+    label = "Given-{hidden} split with {folds} folds"
+    hides_at_random = True
+    hidden: Annotated[
+        Count, Column("bigint", "Under given, the items hidden from each test user.")
+    ] = 10
+    min_train: Annotated[MinTrain, Field(ge=1)] = 10
     folds: Folds = 10
 
 
 class Time(Protocol):
-    window_days: Annotated[int, Field(ge=1, le=36_500)] = 30
+    label = "Split by time, {folds} windows of {window_days} days"
+    follows_order = follows_calendar = True
+    window_days: Annotated[
+        int,
+        Field(ge=1, le=36_500),
+        Column("integer", "Under time, the length of each test window."),
+    ] = 30
     folds: Folds = 3
-    dates: (
-        Annotated[
-            tuple[Annotated[date, Field(strict=False)], ...],
-            Field(strict=False, min_length=1, max_length=100),
-            AfterValidator(lambda dates: tuple(sorted(dates))),
-        ]
-        | None
-    ) = None
+    dates: Annotated[
+        Dates | None,
+        Column("date[]", "Under time, the windows' first days, if the study gives them."),
+    ] = None
+    repeats: Repeats = False
 
     @model_validator(mode="after")
     def _windows_are_disjoint(self) -> Self:
@@ -85,17 +150,40 @@ class Time(Protocol):
         return self
 
 
+class Last(Protocol):
+    label = "Each user's last item hidden"
+    follows_order = True
+    repeats: Repeats = False
+
+
 class ColdItems(Protocol):
+    label = "Cold-item split with {folds} folds"
+    scope = "for new items"
+    has_sales = False
     folds: Folds = 2  # a fold then ranks a tenth of the items, as the validation fold does
 
 
 class Files(Protocol):
+    label = "Fixed split from your own files"
     test: LocalPath
+    validation: LocalPath | None = None
+    repeats: Repeats = False
+
+    @property
+    def files(self) -> dict[str, Path | None]:
+        return {"validation": self.validation, "test": self.test}
+
+    @model_validator(mode="after")
+    def _can_tune_for_repeats(self) -> Self:
+        if self.repeats and not self.validation:
+            raise ValueError("repeats = true needs a validation file, with repeats to tune on")
+        return self
 
 
 SPLITS: dict[str, type[Protocol]] = {
     "given": Given,
     "time": Time,
+    "last": Last,
     "cold-items": ColdItems,
     "files": Files,
 }
@@ -107,6 +195,7 @@ def read_protocol(given: Any, info: ValidationInfo) -> Protocol:
     split = given.get("split", "given")
     require_known("split", split, SPLITS)
     for key in given.keys() - SPLITS[split].model_fields.keys():
-        if owner := next((name for name, it in SPLITS.items() if key in it.model_fields), None):
-            raise ValueError(f'{key} goes with split = "{owner}", and this split is "{split}"')
+        if owners := [f'"{name}"' for name, other in SPLITS.items() if key in other.model_fields]:
+            choices = " or ".join(owners)
+            raise ValueError(f'{key} goes with split = {choices}, and this split is "{split}"')
     return SPLITS[split].model_validate(given, context=info.context)

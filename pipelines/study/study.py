@@ -8,13 +8,20 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
 from pipelines.sources.base import InteractionSource
-from pipelines.sources.files import InteractionsFile
+from pipelines.sources.files import InteractionsFile, ItemsInInteractions
+from pipelines.sources.listable import ListableItems
 from pipelines.study.data import Data
 from pipelines.study.entry import Entry
-from pipelines.study.lineup import Member, default_entries, expand, with_extras
+from pipelines.study.lineup import (
+    Member,
+    ablation_variants,
+    default_lineup,
+    expand,
+    missing_baselines,
+)
 from pipelines.study.locate import StudyFile
 from pipelines.study.options import Analysis, Compute, Refresh, Text
-from pipelines.study.protocol import Files, Given, Protocol, Time, read_protocol
+from pipelines.study.protocol import Given, Protocol, read_protocol
 from recsys.errors import Problem
 
 
@@ -37,34 +44,91 @@ class Study(Data):
 
     @cached_property
     def members(self) -> list[Member]:
-        entries = self.recommenders or default_entries(has_content=bool(self.attributes))
+        """The recommenders that the study asks for."""
+        entries = self.recommenders
+        if not entries:
+            lines = default_lineup(
+                has_content=bool(self.attributes),
+                baselines=self._baselines,
+                repeats=self.protocol.tests_repeats,
+            )
+            entries = {name: Entry.model_validate(line) for name, line in lines.items()}
         return expand(entries, self.attributes)
 
     @cached_property
     def lineup(self) -> list[Member]:
-        return with_extras(self.members, ablation=self.analysis.ablation)
+        """Those, and what only the analyses use: the yardsticks, and the ablation's variants."""
+        yardsticks = [it for it in self._yardsticks if it.answers(self.protocol.tests_repeats)]
+        variants = ablation_variants(self.members if self.analysis.ablation else [])
+        return [*self.members, *yardsticks, *variants]
 
     @cached_property
-    def split_sources(self) -> dict[str, InteractionSource]:
+    def repeat_yardsticks(self) -> list[Member]:
+        """The yardsticks that only the question with repeats needs, where that is the other one."""
+        return [it for it in self._yardsticks if not it.answers(self.protocol.tests_repeats)]
+
+    @cached_property
+    def fallback(self) -> Member:
+        """What fills short lists and serves newcomers: trending, or with no dates bestsellers."""
+        algorithm = "trending" if self.interactions.has_time else "popular"
+        untuned = Member.added(algorithm, algorithm=algorithm)
+        return next((it for it in self.lineup if it.entry.algorithm == algorithm), untuned)
+
+    @property
+    def has_items_file(self) -> bool:
+        """Whether the items are known apart from the interactions, and so ahead of them."""
+        return not isinstance(self.item_source, ItemsInInteractions | ListableItems)
+
+    def can_refit(self, member: Member) -> bool:
+        names = {member.name, *member.recommender.members}
+        return all(it.recommender.can_refit for it in self.lineup if it.name in names)
+
+    @cached_property
+    def split_sources(self) -> dict[str, InteractionSource | None]:
         """The user's own split, by role, in files laid out like the interactions."""
-        if not isinstance(self.protocol, Files):
+        files = self.protocol.files
+        if not files:
             return {}
         if not isinstance(self.interactions, InteractionsFile):
-            raise ValueError('split = "files" needs the interactions to be a file too')
-        if self.protocol.test == self.interactions.path:
-            raise ValueError("protocol.test names the training file itself")
-        return {"test": self.interactions.model_copy(update={"path": self.protocol.test})}
+            raise ValueError(
+                f'split = "{self.protocol.split}" needs the interactions to be a file too'
+            )
+        roles = {self.interactions.path: "training"}
+        for role, path in files.items():
+            if path and roles.setdefault(path, role) != role:
+                raise ValueError(f"protocol.{role} names the {roles[path]} file itself")
+        return {
+            role: self.interactions.model_copy(update={"path": path}) if path else None
+            for role, path in files.items()
+        }
 
     def inputs(self) -> list[Path]:
-        split = [path for source in self.split_sources.values() for path in source.inputs()]
-        models = [path for member in self.members for path in member.inputs]
+        split = [path for it in self.split_sources.values() if it for path in it.inputs()]
+        models = [path for member in self.members for path in member.recommender.inputs()]
         return list(dict.fromkeys([*super().inputs(), *split, *models]))
+
+    @property
+    def _baselines(self) -> dict[str, dict[str, Any]]:
+        return self.protocol.baselines(has_time=self.interactions.has_time)
+
+    @cached_property
+    def _yardsticks(self) -> list[Member]:
+        return missing_baselines(self.members, self._baselines)
 
     @model_validator(mode="after")
     def _tables_fit_together(self) -> Self:
         _ = self.members, self.split_sources
-        if isinstance(self.protocol, Time) and not self.interactions.has_time:
-            raise ValueError('split = "time" needs times; name their column as interactions.time')
+        if self.interactions.has_time:
+            return self
+        split = f'split = "{self.protocol.split}"'
+        advice = "needs times; name their column as interactions.time"
+        if self.protocol.follows_calendar:
+            raise ValueError(f"{split} {advice}")
+        if self.protocol.follows_order and not self.interactions.has_order:
+            raise ValueError(f"{split} {advice}, or one that orders rows as interactions.order")
+        for member in self.members:
+            if member.recommender.needs_time:
+                raise ValueError(f"recommenders.{member.name}: {member.entry.algorithm} {advice}")
         return self
 
 

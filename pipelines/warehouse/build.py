@@ -125,9 +125,7 @@ class Build:
 
     def _make(self, step: Step, recipe: str) -> str:
         self._notes = notes = Notes()
-        with self.db.transaction():
-            if schema := step.name.rpartition(".")[0]:
-                self.db.run(f"create schema if not exists {schema}")
+        with self.db.in_schema(step.name.rpartition(".")[0] or "main"), self.db.transaction():
             self._drop(step.name, step.kind)
             step.make(self)
             read = [*step.inputs, *notes.files]

@@ -119,6 +119,16 @@ class Database:
         self._connection.unregister(name)
 
     @contextmanager
+    def in_schema(self, schema: str) -> Iterator[None]:
+        """Make relations in a schema, and look for those that it lacks in main."""
+        self.run(f"create schema if not exists {schema}; set search_path = '{schema},main'")
+        try:
+            yield
+        finally:
+            with suppress(DatabaseError):  # the database has failed, and that is the news
+                self.run("reset search_path")
+
+    @contextmanager
     def transaction(self) -> Iterator[None]:
         self.run("begin")
         try:

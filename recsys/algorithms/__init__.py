@@ -1,5 +1,6 @@
 """The built-in recommenders, by their names in a study file."""
 
+from recsys.algorithms.buy_again import BuyAgain
 from recsys.algorithms.ease import Ease
 from recsys.algorithms.embedding import Embedding
 from recsys.algorithms.ials import Ials
@@ -8,6 +9,7 @@ from recsys.algorithms.popular import Popular
 from recsys.algorithms.random import Random
 from recsys.algorithms.rp3beta import Rp3Beta
 from recsys.algorithms.sup import Sup
+from recsys.algorithms.trending import Trending
 from recsys.algorithms.upa import Upa
 from recsys.algorithms.user_knn import UserKnn
 from recsys.contract import Algorithm
@@ -22,5 +24,7 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
     "upa": Upa,
     "embedding": Embedding,
     "popular": Popular,
+    "trending": Trending,
+    "buy-again": BuyAgain,
     "random": Random,
 }

@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Fold, Scorer
+from recsys.contract import Algorithm, Fold, Histories, Scorer, Training
 from recsys.dense import Dense, counts, product
 from recsys.machine import require_memory
 from recsys.matrices import Csr, Floats, Ints
@@ -27,16 +27,22 @@ class Ease(Algorithm):
     l2: Annotated[float, Field(ge=0.01, le=1e7)] = 250.0
     search = {"l2": (2.5, 10.0, 25.0, 100.0, 250.0, 500.0, 1000.0, 2500.0, 10000.0)}
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        inverse = _Inverse(train, self.l2)
-        return lambda users: inverse.scores(train[users], inverse.of_users(users), inverse.diagonal)
+    def fit(self, train: Training, content: Content) -> Scorer:
+        inverse = _Inverse(train.matrix, self.l2)
+
+        def score(histories: Histories) -> Floats:
+            return inverse.scores(histories.items, inverse.of(histories), inverse.diagonal)
+
+        return score
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Invert once, and update for the few users whom each fold changes."""
         whole, changed = differences(folds)
         touched = [np.union1d(rows, fold.users) for rows, fold in zip(changed, folds, strict=False)]
         # An update holds a few arrays of touched users x items.
-        if not changed or max(map(len, touched)) * whole.shape[1] > min(whole.shape) ** 2 / 2:
+        cells = max(map(len, touched), default=0) * whole.shape[1]
+        is_weighted = any(fold.weights is not None for fold in folds)
+        if not changed or is_weighted or cells > min(whole.shape) ** 2 / 2:
             yield from super().fit_all(folds, content)
             return
         inverse = _Inverse(whole, self.l2)
@@ -71,6 +77,13 @@ class _Inverse:
         self._matrix = linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
         self.diagonal = self._matrix.diagonal() if self._on_items else self._diagonal_by_users()
 
+    def of(self, histories: Histories) -> Dense:
+        """Return the histories times P. It is quickest where they are rows of X."""
+        missing = self._train[histories.users] - histories.items[:, self.items]
+        if missing.nnz:
+            return self.with_and_without(histories.users, missing)[1]
+        return self.of_users(histories.users)
+
     def of_users(self, users: Ints) -> Dense:
         """Return these users' rows of X, times P."""
         if self._on_items:
@@ -78,7 +91,7 @@ class _Inverse:
         return product(self._by_item, self._matrix[users].T).T
 
     def with_and_without(self, users: Ints, missing: Csr) -> tuple[Dense, Dense]:
-        """Return `of_users`, and the same for the rows less some of their pairs."""
+        """Return `of_users`, and the same for the rows less `missing`."""
         if self._on_items:
             both = product(sparse.vstack([self._train[users], missing]), self._matrix)
             whole, part = both[: len(users)], both[len(users) :]
@@ -90,13 +103,13 @@ class _Inverse:
             for items, through_users in self._through_users(np.unique(missing.indices)):
                 negated -= product(missing[:, items], through_users)
             part = np.ascontiguousarray(product(self._by_item, negated.T).T)
-            part[missing.nonzero()] += 1
+            _add(part, missing)
             part /= self._l2
         return whole, np.subtract(whole, part, out=part)
 
     def scores(self, rows: Csr, times_p: Dense, diagonal: Dense) -> Floats:
         times_p /= -diagonal
-        times_p[rows[:, self.items].nonzero()] += 1
+        _add(times_p, rows[:, self.items])
         found = times_p.astype(np.float32)
         found[np.abs(found) < _NOISE] = -np.inf
         if len(self.items) == rows.shape[1]:
@@ -120,6 +133,11 @@ class _Inverse:
             yield block, product(self._by_item[block], self._matrix)
 
 
+def _add(dense: Dense, matrix: Csr) -> None:
+    cells = matrix.tocoo()
+    dense[cells.row, cells.col] += cells.data
+
+
 def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
     """Take some users' rows out of P and put others in, by the Woodbury identity, twice."""
     from scipy.linalg.blas import dgemm, dtrmm  # NumPy's BLAS would bring rival threads
@@ -141,7 +159,7 @@ def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
     added = times(root, new_p)
     squares = np.einsum("ij,ij->j", removed, removed) - np.einsum("ij,ij->j", added, added)
     scores = inverse.scores(after, times(root, added, transposed=True), inverse.diagonal + squares)
-    return lambda asked: scores[np.searchsorted(users, asked)]
+    return lambda histories: scores[np.searchsorted(users, histories.users)]
 
 
 def _inverse_root(matrix: Dense) -> Dense:

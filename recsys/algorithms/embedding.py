@@ -1,9 +1,9 @@
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import ContentAlgorithm, Scorer
+from recsys.contract import ContentAlgorithm, Histories, Scorer, Training
 from recsys.errors import Problem
-from recsys.matrices import Csr, Floats, Ints, inverse_power
+from recsys.matrices import Floats, inverse_power
 
 
 class Embedding(ContentAlgorithm):
@@ -11,12 +11,12 @@ class Embedding(ContentAlgorithm):
 
     model: str = "Xenova/all-MiniLM-L6-v2"
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
+    def fit(self, train: Training, content: Content) -> Scorer:
         vectors = content.once(self, lambda: self._vectors(content))
         blank = ~vectors.any(axis=1)
 
-        def score(users: Ints) -> Floats:
-            profiles = _unit(train[users] @ vectors)
+        def score(histories: Histories) -> Floats:
+            profiles = _unit(histories.items @ vectors)
             scores = profiles @ vectors.T
             scores[:, blank] = scores[~profiles.any(axis=1)] = -np.inf
             return scores

@@ -3,10 +3,10 @@ from pydantic import NonNegativeInt, PositiveFloat
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer
+from recsys.contract import Algorithm, Histories, Scorer, Training
 from recsys.errors import needs_extra
 from recsys.machine import require_memory
-from recsys.matrices import Csr, Floats, Ints, row_sums
+from recsys.matrices import Floats, row_sums
 from recsys.settings import Count
 
 
@@ -25,13 +25,13 @@ class Ials(Algorithm):
         "factors": (16, 32, 64, 128, 256),
     }
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
+    def fit(self, train: Training, content: Content) -> Scorer:
         with needs_extra("ials"):
             from irspack.recommenders.ials import IALSRecommender
-        size = (sum(train.shape) + self.factors) * self.factors * 16
+        size = (sum(train.matrix.shape) + self.factors) * self.factors * 16
         require_memory(size, f"{self.factors:,} factors", "lower factors")
         model = IALSRecommender(
-            sparse.csr_matrix(train * self.alpha),
+            sparse.csr_matrix(train.weights * self.alpha),
             n_components=self.factors,
             alpha0=1.0,
             nu=0.0,
@@ -42,9 +42,10 @@ class Ials(Algorithm):
         model.start_learning()  # `learn` would draw a progress bar of its own
         for _ in range(self.epochs):
             model.run_epoch()
-        unseen, idle = row_sums(train.T) == 0, row_sums(train) == 0
+        unseen, idle = row_sums(train.matrix.T) == 0, row_sums(train.matrix) == 0
 
-        def score(users: Ints) -> Floats:
+        def score(histories: Histories) -> Floats:
+            users = histories.users
             scores = model.get_user_embedding()[users] @ model.get_item_embedding().T
             scores[:, unseen] = scores[idle[users]] = -np.inf
             return scores

@@ -4,7 +4,7 @@ from functools import partial
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Fold, Neighbourhood, Scorer
+from recsys.contract import NEIGHBOURS, Fold, Neighbourhood, Scorer, Training
 from recsys.dense import counts
 from recsys.machine import two_at_a_time
 from recsys.matrices import Csr, Floats, Ints, inverse_power, row_sums, scaled
@@ -23,10 +23,9 @@ class ItemKnn(Neighbourhood):
     neighbours: Count = 100
     search = {"neighbours": NEIGHBOURS}
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        norms = _norms(train)
-        near = nearest(Product(train.T.tocsr(), train, norms), self.neighbours)
-        return _scorer(train, near, norms)
+    def fit(self, train: Training, content: Content) -> Scorer:
+        matrix, norms = train.matrix, _norms(train.matrix)
+        return _scorer(nearest(Product(matrix.T.tocsr(), matrix, norms), self.neighbours), norms)
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Count once, and take each fold's missing pairs away. Whole numbers keep that exact."""
@@ -52,7 +51,7 @@ class _SharedFit:
         missing = before - after
         self._left = -sparse.vstack([missing, after]).T.tocsr()
         self._right = sparse.vstack([before, missing])
-        self._train, self._norms = train, _norms(train)
+        self._norms = _norms(train)
         self._blocks: list[Csr] = []
 
     def add(self, together: Floats, first: int, k: int) -> None:
@@ -60,13 +59,13 @@ class _SharedFit:
         self._blocks.append(nearest(Product(left, self._right, self._norms, together), k, first))
 
     def scorer(self) -> Scorer:
-        return _scorer(self._train, sparse.vstack(self._blocks), self._norms)
+        return _scorer(sparse.vstack(self._blocks), self._norms)
 
 
 def _norms(train: Csr) -> Floats:
     return inverse_power(row_sums(train.T), 0.5)
 
 
-def _scorer(train: Csr, near: Csr, norms: Floats) -> Scorer:
+def _scorer(near: Csr, norms: Floats) -> Scorer:
     weights = scaled(near, rows=norms).T.tocsr()
-    return lambda users: Product(train[users], weights)
+    return lambda histories: Product(histories.items, weights)

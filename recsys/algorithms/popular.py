@@ -1,8 +1,8 @@
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer
-from recsys.matrices import Csr, one_hot
+from recsys.contract import Algorithm, Scorer, Training
+from recsys.matrices import Csr, Floats, one_hot
 from recsys.topk import Product
 
 
@@ -11,6 +11,10 @@ class Popular(Algorithm):
 
     family = "baseline"
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        counts = Csr(train.sum(axis=0)[np.newaxis])
-        return lambda users: Product(one_hot(np.zeros_like(users), 1), counts)
+    def fit(self, train: Training, content: Content) -> Scorer:
+        return same_for_all(train.weights.sum(axis=0))
+
+
+def same_for_all(scores: Floats) -> Scorer:
+    row = Csr(scores[np.newaxis])
+    return lambda histories: Product(one_hot(np.zeros_like(histories.users), 1), row)

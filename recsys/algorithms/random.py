@@ -2,8 +2,8 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer
-from recsys.matrices import Csr, Floats, Ints
+from recsys.contract import Algorithm, Histories, Scorer, Training
+from recsys.matrices import Floats
 
 
 class Random(Algorithm):
@@ -12,10 +12,10 @@ class Random(Algorithm):
     family = "baseline"
     seed: NonNegativeInt = 0
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        def score(users: Ints) -> Floats:
-            scores = np.empty((len(users), train.shape[1]), np.float32)
-            for user, row in zip(users, scores, strict=True):
+    def fit(self, train: Training, content: Content) -> Scorer:
+        def score(histories: Histories) -> Floats:
+            scores = np.empty(histories.items.shape, np.float32)
+            for user, row in zip(histories.users, scores, strict=True):
                 np.random.default_rng([self.seed, user]).random(dtype=np.float32, out=row)
             return scores
 

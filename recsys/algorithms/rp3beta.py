@@ -3,8 +3,8 @@ from typing import Annotated
 from pydantic import Field
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Neighbourhood, Scorer
-from recsys.matrices import Csr, inverse_power, row_sums, scaled
+from recsys.contract import NEIGHBOURS, Neighbourhood, Scorer, Training
+from recsys.matrices import inverse_power, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, nearest
 
@@ -23,11 +23,11 @@ class Rp3Beta(Neighbourhood):
         "neighbours": NEIGHBOURS,
     }
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        by_item = train.T.tocsr()
-        to_users = scaled(by_item, columns=inverse_power(row_sums(train), self.alpha))
+    def fit(self, train: Training, content: Content) -> Scorer:
+        matrix, by_item = train.matrix, train.matrix.T.tocsr()
+        to_users = scaled(by_item, columns=inverse_power(row_sums(matrix), self.alpha))
         discounts = inverse_power(row_sums(by_item), self.beta)
-        walks = nearest(Product(to_users, train, discounts), self.neighbours)
+        walks = nearest(Product(to_users, matrix, discounts), self.neighbours)
         arrivals = scaled(walks, rows=inverse_power(row_sums(walks))).T.tocsr()
         weights = nearest(Product.of(arrivals), self.neighbours).T.tocsr()
-        return lambda users: Product(train[users], weights)
+        return lambda histories: Product(histories.items, weights)

@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Fold, Scorer, TermAlgorithm
+from recsys.contract import NEIGHBOURS, Fold, Scorer, TermAlgorithm, Training
 from recsys.matrices import Csr, Mask, only_rows, row_sums, unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
@@ -16,23 +16,23 @@ class Sup(TermAlgorithm):
     neighbours: Count = 50
     search = {"neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        return _scorer(train, self._votes(content, row_sums(train.T) > 0))
+    def fit(self, train: Training, content: Content) -> Scorer:
+        return _scorer(self._votes(content, row_sums(train.matrix.T) > 0))
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         """Only the items of `fold.users` get a vote, so each scorer is for those users alone."""
         if folds:
             voters = sum(row_sums(fold.train[fold.users].T) for fold in folds)
             votes = self._votes(content, np.greater(voters, 0))
-            yield from (_scorer(fold.train, votes) for fold in folds)
+            yield from [_scorer(votes)] * len(folds)
 
     def _votes(self, content: Content, voters: Mask) -> Csr:
         similar = content.once((type(self), self.model_dump(exclude={"neighbours"})), _Similar)
         return similar.rows(self.vectors(content), voters, self.neighbours)
 
 
-def _scorer(train: Csr, votes: Csr) -> Scorer:
-    return lambda users: Product(train[users], votes)
+def _scorer(votes: Csr) -> Scorer:
+    return lambda histories: Product(histories.items, votes)
 
 
 class _Similar:

@@ -1,8 +1,8 @@
 from typing import Literal
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Neighbourhood, Scorer
-from recsys.matrices import Csr, Ints, inverse_power, one_hot, row_sums, scaled
+from recsys.contract import NEIGHBOURS, Histories, Neighbourhood, Scorer, Training
+from recsys.matrices import inverse_norms, inverse_power, one_hot, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, top_k
 
@@ -14,16 +14,16 @@ class UserKnn(Neighbourhood):
     votes: Literal["similarity", "count"] = "similarity"
     search = {"neighbours": NEIGHBOURS}
 
-    def fit(self, train: Csr, content: Content) -> Scorer:
-        by_item, norms = train.T.tocsr(), inverse_power(row_sums(train), 0.5)
+    def fit(self, train: Training, content: Content) -> Scorer:
+        matrix = train.matrix
+        by_item, norms = matrix.T.tocsr(), inverse_power(row_sums(matrix), 0.5)
 
-        def score(users: Ints) -> Product:
-            themselves = one_hot(users, train.shape[0])
-            near = top_k(
-                Product(train[users], by_item, norms), self.neighbours, themselves
-            ).matrix()
-            return Product(
-                near.sign() if self.votes == "count" else scaled(near, norms[users]), train
-            )
+        def score(histories: Histories) -> Product:
+            themselves = one_hot(histories.users, matrix.shape[0])
+            alike = Product(histories.items, by_item, norms)
+            near = top_k(alike, self.neighbours, themselves).matrix()
+            if self.votes == "count":
+                return Product(near.sign(), matrix)
+            return Product(scaled(near, inverse_norms(histories.items)), matrix)
 
         return score

@@ -1,5 +1,5 @@
 -- Paired t-tests of the primary metric, by user. One row per ordered pair of named recommenders.
--- Bestsellers are among them. Intervals are for one comparison; p_holm allows for them all.
+-- The yardsticks are among them. Intervals are for one comparison; p_holm allows for them all.
 -- @table
 -- difference: A's primary metric less B's.
 -- hit_users: Users in 1,000 with a hit from A, less those with one from B.

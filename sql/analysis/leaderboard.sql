@@ -1,4 +1,4 @@
--- The named recommenders and bestsellers, by the primary metric. One row per recommender.
+-- The named recommenders and the yardsticks, by the primary metric. One row per recommender.
 -- @table
 -- place: 1 for the best.
 -- hit_users: Users in 1,000 who get at least one hit.
@@ -23,9 +23,9 @@ placed as (
         *
     from means
     inner join lineup using (recommender)
-    where variant_of is null
+    where compared
     -- A hybrid that only equals its best member comes after it.
-    window best_first as (order by value desc, family = 'hybrid', position asc)
+    window best_first as (order by value desc, members is not null, position asc)
 )
 
 select

@@ -1,37 +1,64 @@
 -- Who the verdict is about. One row.
 -- @table
--- leader: The best recommender that is neither a hybrid nor a baseline.
+-- leader: The best recommender that is neither a baseline nor a combination of the others.
 -- rival: The best such of another family; with one family, the runner-up.
+-- yardstick: The strongest baseline.
 -- bestsellers: The recommender that lists the most popular items.
--- hybrid: The best hybrid.
+-- hybrid: The best combination of the others.
 -- best_member: That hybrid's best member.
+-- hybrid_is: The member whose lists are the hybrid's own, row for row, if there is one.
 -- best_content: The best content recommender.
-with contenders as (
+with ranked as (
+    select
+        leaderboard.*,
+        members
+    from leaderboard
+    inner join lineup using (recommender)
+),
+
+contenders as (
     select
         *,
         first_value(family) over (order by place) = family as with_leader,
         row_number() over (order by place) as nth
-    from leaderboard
-    where family not in ('hybrid', 'baseline')
+    from ranked
+    where members is null and family != 'baseline'
 ),
 
 best_hybrid as (
-    select
-        recommender,
-        members
-    from leaderboard
-    inner join lineup using (recommender, family)
-    where family = 'hybrid'
+    select *
+    from ranked
+    where members is not null
     order by place
     limit 1
+),
+
+digests as (
+    select
+        recommender,
+        sum(hash(fold, user_code, rank, item_code)) as digest
+    from top_lists
+    group by all
+),
+
+own_members as (
+    select
+        ranked.recommender,
+        ranked.place,
+        member_lists.digest = hybrid_lists.digest as is_same
+    from ranked
+    inner join best_hybrid on list_contains(best_hybrid.members, ranked.recommender)
+    left join digests as member_lists on ranked.recommender = member_lists.recommender
+    left join digests as hybrid_lists on best_hybrid.recommender = hybrid_lists.recommender
 )
 
 select
     (select arg_min(recommender, place) from contenders) as leader,
     (select arg_min(recommender, (with_leader, place)) filter (nth > 1) from contenders) as rival,
+    arg_min(recommender, place) filter (family = 'baseline') as yardstick,
     arg_min(recommender, place) filter (algorithm = 'popular') as bestsellers,
     (select recommender from best_hybrid) as hybrid,
-    arg_min(recommender, place)
-    filter (list_contains((select members from best_hybrid), recommender)) as best_member,
+    (select arg_min(recommender, place) from own_members) as best_member,
+    (select arg_min(recommender, place) filter (is_same) from own_members) as hybrid_is,
     arg_min(recommender, place) filter (family = 'content') as best_content
-from leaderboard
+from ranked

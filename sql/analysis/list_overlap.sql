@@ -1,5 +1,5 @@
 -- How alike two lists are at the primary K. One row per ordered pair of named recommenders.
--- Bestsellers are among them; chance has the other yardstick.
+-- The baselines are among them; chance has the other yardstick.
 -- @table
 -- rbo: Rank-biased overlap with p = 0.9, which weighs the top of the lists most.
 select

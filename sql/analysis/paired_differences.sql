@@ -4,7 +4,7 @@ with named as (
     select user_scores.*
     from user_scores
     inner join lineup using (recommender)
-    where lineup.variant_of is null
+    where lineup.compared
 )
 
 select

@@ -1,4 +1,4 @@
--- The named recommenders' lists, and bestsellers', cut at the primary K. One row per listed item.
+-- The named recommenders' and yardsticks' lists, cut at the primary K. One row per listed item.
 select lists.*
 from lists
 inner join lineup using (recommender)

@@ -3,14 +3,8 @@
 select
     recommender,
     user_code,
-    case metric
-        when 'map' then ap
-        when 'ndcg' then ndcg
-        when 'precision' then precision
-        when 'recall' then recall
-        else hit_rate
-    end as value,
+    value,
     precision,
     hit_rate
-from user_accuracy
-inner join primary_metric using (k)
+from user_metrics
+semi join primary_metric using (k)

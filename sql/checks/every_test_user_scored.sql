@@ -1,10 +1,10 @@
 -- Every recommender is scored on every test user at every cutoff, empty lists too.
--- @error on user_accuracy
+-- @error on user_metrics
 with scored as (
     select
         recommender,
-        count(*) filter (ap between 0 and 1.000001) as scores
-    from user_accuracy
+        count(*) filter (map between 0 and 1.000001) as scores
+    from user_metrics
     group by all
 ),
 

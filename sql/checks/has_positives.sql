@@ -13,7 +13,8 @@ select
     case
         when usable > 0
             then format('none of the {:,} rows reaches min_rating = {}', usable, min_rating)
-        when undated > 0 then 'no row has a time, and split = "time" needs them'
+        when undated > 0
+            then format('no row has its {} filled in, which split = "{}" needs', ordered_by, split)
         when filtered > 0 then format('interactions.where drops {:,} rows, leaving none', filtered)
         else 'the interactions have no row with both a user and an item'
     end as problem

@@ -2,46 +2,43 @@
 -- @error on held_out
 with histories as (
     select
-        count(*) as items,
-        min(first_at) as first_at,
-        max(first_at) as last_at
-    from feedback
-    where positive
+        count(*) filter (first_like) as liked,
+        count(*) filter (target) as targets
+    from events
     group by user_code
+    having liked > 0
 ),
 
 summary as (
     select
         count(*) as users,
-        max(items) as longest,
-        count(*) filter (items >= 2) as with_two,
-        min(first_at)::date as first_day,
-        max(last_at)::date as last_day,
-        (select max(history) from test_pairs) as most_known
+        count(*) filter (liked >= 2) as with_two,
+        sum(targets) as targets
     from histories
+),
+
+due as (
+    select
+        max(history) filter (repeats or not is_repeat) as most_known,
+        count(*) filter (is_repeat and not repeats) as repeated
+    from test_pairs
+    cross join protocol
 )
 
 select
     format('none of the {:,} users qualifies for testing: ', users)
     || case
-        when with_two = 0 then 'each has one item, and a test user needs two at least'
-        when split = 'given'
-            then format(
-                'that takes hidden + min_train = {} items, and the longest history has {}. '
-                || 'With hidden = 1 and min_train = 1 under [protocol], {:,} would',
-                hidden + min_train, longest, with_two
-            )
+        when users = 0 then format('core = {} removes them all; lower it', core)
+        when targets = 0 then 'interactions.target and items.where leave no row to test on'
         when most_known > 0
             then format('min_train is {}, and the most that any has is {}', min_train, most_known)
-        when split = 'time'
-            then format(
-                'none has both a new item in a test window and an earlier one. The data runs '
-                || 'from {} to {}; change dates or window_days, or use split = "given"',
-                first_day, last_day
-            )
-        when split = 'files' then 'none has both a training pair and another pair in the test file'
-        else 'none has both a cold item and another; the catalogue is too small for this split'
+        when repeated > 0
+            then 'those with a history took only items that they had before; set repeats = true'
+        when with_two = 0 then 'each has one item, and a test user needs two at least'
+        else advice
     end as problem
 from summary
+cross join due
+cross join shortfall
 cross join protocol
 where not exists (select * from held_out)

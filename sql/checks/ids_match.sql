@@ -2,7 +2,7 @@
 -- Either may cover only part of the other, but not both; nor may many differ only in form.
 -- @error on catalogue
 with used as (
-    select distinct item_id from events
+    select distinct item_id from usable_rows
 ),
 
 described as (

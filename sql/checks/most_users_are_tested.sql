@@ -2,8 +2,14 @@
 -- @warning on funnel
 select
     format(
-        '{:,} of {:,} users have too little history to be tested; lower min_train or hidden',
-        dropped, dropped + remaining
+        '{:,} of {:,} users have too little history to be tested{}',
+        dropped, dropped + remaining,
+        case
+            when hidden is not null then '; lower min_train or hidden'
+            when min_train > 1 then '; lower min_train'
+            else ''
+        end
     ) as problem
 from funnel
+cross join protocol
 where stage = 'too little history' and dropped > 2 * remaining

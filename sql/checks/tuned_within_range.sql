@@ -6,4 +6,5 @@ select
         recommender, array_to_string(at_edge, ' and ')
     ) as problem
 from trials
+semi join recommenders using (recommender)
 where best and len(at_edge) > 0

@@ -1,18 +1,16 @@
--- Tuning and hybrids neither train on nor learn from any fold's test pair.
--- @error on validation_held_out
+-- Tuning and hybrids neither train on nor learn from a row that any test fold is scored on.
+-- @error on validation.held_out
 with seen as (
-    select
-        user_code,
-        item_code
-    from validation_known
+    select * from validation.known_events
     union all
-    select
-        user_code,
-        item_code
-    from validation_held_out
+    select * from validation.due_events
 )
 
-select format('{:,} test pairs are in the validation fold', count(*)) as problem
+select format('{:,} test rows are in the validation fold', count(*)) as problem
 from seen
-semi join held_out using (user_code, item_code)
+semi join due_events as due
+    on
+        seen.user_code = due.user_code
+        and seen.item_code = due.item_code
+        and (seen.part, seen.time, seen.ordinal) >= (due.part, due.time, due.ordinal)
 having count(*) > 0

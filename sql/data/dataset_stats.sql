@@ -11,15 +11,15 @@
 -- sparsity: The share of the users x items matrix that is empty.
 with per_user as (
     select count(*) as n
-    from feedback
-    where positive
+    from events
+    where first_like
     group by user_code
 ),
 
 per_item as (
     select count(*) as n
-    from feedback
-    where positive
+    from events
+    where first_like
     group by item_code
 ),
 

@@ -2,7 +2,7 @@
 select
     users.user_id,
     catalogue.item_id
-from feedback
+from events
 inner join users using (user_code)
 inner join catalogue using (item_code)
-where feedback.positive
+where events.first_like

@@ -20,9 +20,16 @@ merged as (
     select arg_min(columns(*), (trim(columns(*)::varchar) in ('', '[]'), _position))
     from fullest
     group by item_id
+),
+
+coded as (
+    select
+        item_code,
+        item_id
+    from catalogue
 )
 
 select * exclude (item_code, _position)
-from catalogue
+from coded
 left join merged using (item_id)
-order by catalogue.item_code
+order by coded.item_code

@@ -2,5 +2,5 @@
 -- @private view
 select
     *,
-    false as in_test
+    0::tinyint as part
 from raw_interactions

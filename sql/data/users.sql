@@ -2,7 +2,7 @@
 -- @table
 with active as (
     select distinct user_id
-    from events
+    from usable_rows
 )
 
 select

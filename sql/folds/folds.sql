@@ -5,7 +5,10 @@
 select
     fold,
     count(distinct user_code) as users,
-    count(*) as hidden
+    count(*) as hidden,
+    starts,
+    ends
 from held_out
+inner join split_folds using (fold)
 group by all
 order by fold

@@ -4,12 +4,24 @@
 -- stage: What happens there. The first stage of each unit is its total.
 -- dropped: How many leave at this stage; null for a total.
 -- remaining: How many are left after it.
-with tested as (
+with due as (
     select
-        count(distinct user_code) as with_test_pairs,
-        count(distinct user_code) filter (history >= min_train) as eligible
+        user_code,
+        history,
+        min_train,
+        repeats or not is_repeat as is_asked
     from test_pairs
     cross join protocol
+),
+
+tested as (
+    select
+        count(distinct user_code) as with_test_pairs,
+        count(distinct user_code) filter (is_asked) as asked,
+        count(distinct user_code) filter (is_asked and history >= least(min_train, 1))
+            as with_history,
+        count(distinct user_code) filter (is_asked and history >= min_train) as eligible
+    from due
 ),
 
 scored as (
@@ -23,22 +35,29 @@ scored as (
 
 stages as (
     select
-        case when split = 'given' then users else with_test_pairs end as with_something,
         [
             ('rows', 'read', rows_read),
             ('rows', 'filtered by where', rows_read - filtered),
             ('rows', 'no user or item id', rows_read - filtered - no_id),
             ('rows', 'no time', rows_read - filtered - no_id - no_time),
             ('rows', 'below the rating', rows_read - filtered - no_id - no_time - not_positive),
+            ('rows', 'outside the core', positives),
             ('rows', 'repeats merged', activities),
+            ('rows to test on', 'positive', positives),
+            ('rows to test on', 'not a target', targets),
+            ('rows to test on', 'removed by items.where', (select countif(target) from events)),
             ('item rows', 'read', item_rows),
             ('item rows', 'no item id', item_rows - item_rows_no_id),
             ('item rows', 'repeats merged', items_described),
             ('items', 'in the catalogue', dataset_stats.catalogue),
+            ('items', 'removed by items.where', (select countif(listable) from catalogue)),
             ('items', 'without text', items_with_text),
             ('users', 'read', users_read),
+            ('users', 'outside the core', (select count(*) from users)),
             ('users', 'no positive', users),
-            ('users', 'nothing to test on', with_something),
+            ('users', 'nothing to test on', with_test_pairs + too_short),
+            ('users', 'only repeats', asked + too_short),
+            ('users', 'newcomers', with_history + too_short),
             ('users', 'too little history', eligible),
             ('users', 'over max_test_users', sampled),
             ('test pairs', 'hidden', pairs),
@@ -46,7 +65,7 @@ stages as (
         ]::struct(unit varchar, stage varchar, remaining bigint)[] as listed
     from input_counts
     cross join dataset_stats
-    cross join protocol
+    cross join shortfall
     cross join tested
     cross join scored
 ),
@@ -65,4 +84,7 @@ select
     lag(remaining) over (partition by unit order by step) - remaining as dropped,
     remaining
 from numbered
+qualify
+    unit != 'rows to test on'
+    or min(remaining) over (partition by unit) < max(remaining) over (partition by unit)
 order by step

@@ -1,11 +1,18 @@
 -- The pairs that lists are scored on. One row per fold and hidden pair.
--- They are the split's test pairs, for users with enough history, up to max_test_users of them.
+-- They are the test pairs that the question is about, for some or all users with enough history.
 -- @table
+-- is_repeat: Whether the fold knows an earlier row of the pair, of whatever kind.
 with eligible as (
     select test_pairs.*
     from test_pairs
-    cross join protocol
-    where test_pairs.history >= protocol.min_train
+    cross join question
+    where
+        history >= min_train
+        and (repeats or not is_repeat)
+        and (is_primary or exists (
+            select * from test_pairs
+            where is_repeat
+        ))
 ),
 
 sampled as (
@@ -13,10 +20,14 @@ sampled as (
     from users
     semi join eligible using (user_code)
     cross join protocol
+    cross join question
+    cross join stage
     qualify
-        max_test_users is null
-        or max_test_users >= row_number() over (
-            order by md5_number_lower(concat_ws('/', seed, 'cap', user_id)), user_code
+        max_users is null
+        or max_users >= row_number() over (
+            order by
+                if(stage = 'test', md5_number_lower(concat_ws('/', seed, 'cap', user_id)), 0),
+                user_code
         )
 )
 

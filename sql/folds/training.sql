@@ -3,5 +3,5 @@ select
     fold,
     user_code,
     item_code
-from known
-where positive
+from known_events
+where first_like

@@ -1,4 +1,4 @@
--- The jaccard view, with the yardstick of bestsellers too. One row per ordered pair and cutoff.
+-- The jaccard view, with the yardsticks too. One row per ordered pair and cutoff.
 -- @table
 with per_user as (
     select

@@ -22,12 +22,13 @@ def model(request):
 
 def test_lists_are_ranked_distinct_finite_and_allowed(model):
     fold, content = random_world(0)
-    fold = replace(fold, candidates=np.arange(45) % 4 > 0)
+    odd = Csr(fold.train.toarray() * (np.arange(45) % 5 == 1))  # so that buy-again has some left
+    fold = replace(fold, exclude=odd, candidates=np.arange(45) % 4 > 0)
     ranking = recommend(model, fold, content, 10)
     assert np.isfinite(ranking.scores).all()
     assert (np.diff(ranking.scores)[ranking.ranks[1:] > 1] <= 0).all()
     assert ranking.lengths.max() == 10
-    for items, own in zip(ranking.rows(), fold.train.toarray(), strict=True):
+    for items, own in zip(ranking.rows(), odd.toarray(), strict=True):
         assert len(set(items)) == len(items)
         assert not own[items].any()
         assert fold.candidates[items].all()

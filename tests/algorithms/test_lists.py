@@ -16,11 +16,13 @@ from tests.algorithms.worlds import fold_of, random_world
 
 
 class Fixed:
+    event_columns = ()
+
     def __init__(self, scores):
         self.scores = scores
 
     def fit(self, train, content):
-        return lambda users: self.scores[users]
+        return lambda histories: self.scores[histories.users]
 
 
 def lists(model, fold, k, content=None):

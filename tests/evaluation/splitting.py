@@ -11,6 +11,7 @@ COLUMNS = {"rating": "stars", "min_rating": 4, "time": "day"}
 PROTOCOLS = {
     "given": {"hidden": 2, "min_train": 2, "folds": 3},
     "time": {"window_days": 10, "folds": 2},
+    "last": {},
     "cold-items": {},
     "files": {"test": "test.csv"},
 }

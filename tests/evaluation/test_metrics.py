@@ -29,7 +29,7 @@ def test_average_precision_by_hand(hidden, listed, k, ap):
 def test_every_metric_by_hand():
     views = Views({(0, 1): "bdz"}, {"r": {(0, 1): "abcd"}, "s": {(0, 1): "zb"}}, [4])
     ndcg = (1 / log2(3) + 1 / log2(5)) / (1 + 1 / log2(3) + 1 / log2(4))
-    assert views("accuracy", "r", 4) == pytest.approx((1 / 3, ndcg, 2 / 4, 2 / 3, 1))
+    assert views("accuracy", "r", 4) == pytest.approx((1 / 3, ndcg, 2 / 4, 2 / 3, 1, 1 / 2))
     assert views("coverage", "s", 4) == pytest.approx((2 / 4, 2 / 26))
     assert views("jaccard", "r", "s", 4) == pytest.approx((1 / 5,))
     assert views("intersection", "r", "s", 4) == (1, 1, 1)
@@ -43,7 +43,7 @@ def test_a_user_with_no_list_still_counts():
 
 def test_recommenders_that_list_nothing_get_zeros():
     views = Views({(0, 1): "a"}, {"r": {}, "s": {}}, [5])
-    assert views("accuracy", "r", 5) == (0, 0, 0, 0, 0)
+    assert views("accuracy", "r", 5) == (0, 0, 0, 0, 0, 0)
     assert views("coverage", "r", 5) == (0, 0)
     assert views("jaccard", "s", "r", 5) == (0,)
     assert views("intersection", "s", "r", 5) == (0, 0, 0)
@@ -66,6 +66,7 @@ def accuracy(top, hidden, k):
         len(ranks) / k,
         len(ranks) / len(hidden),
         bool(ranks),
+        1 / ranks[0] if ranks else 0,
     )
 
 
@@ -83,7 +84,7 @@ def test_every_view_against_plain_python(seed):
         top = {name: {key: own[key][:k] for key in due} for name, own in lists.items()}
         for name, own in top.items():
             scores = {key: accuracy(own[key], hidden[key], k) for key in due}
-            expected = [over_users({key: scores[key][m] for key in due}) for m in range(5)]
+            expected = [over_users({key: scores[key][m] for key in due}) for m in range(6)]
             assert views("accuracy", name, k) == pytest.approx(expected)
             ucov = over_users({key: len(own[key]) / k for key in due})
             seen = [

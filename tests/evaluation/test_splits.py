@@ -36,7 +36,7 @@ def test_no_hidden_pair_trains_and_row_order_changes_nothing(tmp_path, split, se
     other = set_up(Project(tmp_path / "other"), split, Random(1).sample(rows, len(rows)))
     hidden = set(one.built("hidden"))
     assert len(hidden) > 20
-    assert not hidden & with_ids(one, "known")
+    assert not hidden & with_ids(one, "known_events")
     assert set(other.built("hidden")) == hidden
     assert other.built("recommendations") == one.built("recommendations")
 
@@ -157,7 +157,7 @@ def test_cold_items_are_held_out_whole_and_ranked_alone(project):
     project.write_items(random_items(items=2000))
     cold = candidates(project)
     assert len(cold) == len({item for _, item in cold}) == pytest.approx(400, abs=50)
-    assert not cold & {(fold, item) for fold, _, item in with_ids(project, "known")}
+    assert not cold & {(fold, item) for fold, _, item in with_ids(project, "known_events")}
     listed = project.built(
         "recommendations", "select recommender, fold, item_id from recommendations"
     )

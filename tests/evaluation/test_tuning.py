@@ -46,7 +46,7 @@ def test_the_validation_fold_holds_no_test_pair(project, split):
     set_up(project, split, random_rows(0)).configure(recommenders=None)
     pairs = {
         name: set(project.built(name, f"select user_code, item_code from {name}"))
-        for name in ("held_out", "validation_held_out", "validation_known")
+        for name in ("held_out", "validation.held_out", "validation.known_events")
     }
     assert all(pairs.values())
     assert sum(map(len, pairs.values())) == len(set.union(*pairs.values()))

@@ -135,7 +135,7 @@ def test_the_demos_analyses_agree_with_its_lists(demo):
         )
         assert (
             db.values("select recommender from diversity order by gini desc, novelty")[0]
-            == "popular"
+            == "trending"
         )
         curve = db.records("from curve")
         assert min(point["test_users"] for point in curve) >= 500

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 from pipelines.steps import plan
 from pipelines.study.locate import locate
@@ -14,49 +15,66 @@ from pipelines.watcher import Watcher
 
 ITEMS = "abcdefghijklmnopqrstuvwxyz"
 _LINEUP = (
-    "recommender family:text algorithm:text position asked:bool variant_of:text members:text[]"
+    "recommender family:text algorithm:text position asked:bool variant_of:text members:text[] "
+    "compared:bool learnt:bool"
 )
+_QUESTION = "repeats:bool min_train max_users is_primary:bool"
+_DEMAND = "newcomers newcomer_spend:double repeat_pairs:double repeat_spend:double"
 
 
 @cache
-def _steps():
-    return plan(Study.read(locate("demo"))).steps
+def _steps(primary):
+    file = locate("demo")
+    protocol = {"protocol": {"primary": f"{primary}@10"}}
+    return plan(Study.read(replace(file, document=file.document | protocol))).steps
 
 
 class Views:
-    """`hidden` maps (fold, user) to items; `lists` maps a name to the same. Items are letters."""
+    """`hidden` maps (fold, user) to items; `lists` maps a name to the same. Items are letters.
 
-    def __init__(self, hidden, lists, cutoffs, families=None, **tables):
-        pairs = [(*key, ITEMS.index(item), 1) for key, items in hidden.items() for item in items]
+    `families` gives a name's family, or for a hybrid the list of its members.
+    """
+
+    def __init__(self, hidden, lists, cutoffs, families=None, primary="map", **tables):
+        pairs = [
+            (*key, ITEMS.index(item), 1, None) for key, items in hidden.items() for item in items
+        ]
         listed = [
             (name, *key, rank, ITEMS.index(item))
             for name, own in lists.items()
             for key, items in own.items()
             for rank, item in enumerate(items, start=1)
         ]
-        lineup = [
-            (
-                name,
-                (families or {}).get(name, "other"),
-                "popular" * (name == "top"),
-                n,
-                True,
-                None,
-                None,
-            )
-            for n, name in enumerate(lists)
-        ]
-        tables |= {
-            "held_out": ("fold user_code item_code history", pairs),
+        lineup = []
+        for position, name in enumerate(lists):
+            family, members = (families or {}).get(name, "other"), None
+            if isinstance(family, list):
+                family, members = "hybrid", family
+            algorithm = "popular" if name == "top" else name
+            lineup.append((name, family, algorithm, position, True, None, members, True, True))
+        folds = sorted({fold for fold, _ in hidden})
+        tables = {
+            "held_out": ("fold user_code item_code history spend:double", pairs),
             "lists": ("recommender fold user_code rank item_code", listed),
             "lineup": (_LINEUP, lineup),
             "cutoffs": ("k", [(k,) for k in cutoffs]),
-            "primary_metric": ("metric:text k measure:text", [("map", cutoffs[0], "MAP")]),
-            "catalogue": ("item_code", [(code,) for code in range(len(ITEMS))]),
+            "primary_metric": ("metric:text k measure:text", [(primary, cutoffs[0], "MAP")]),
+            "question": (_QUESTION, [(False, 1, None, True)]),
+            "split_folds": (
+                "fold starts:timestamp ends:timestamp",
+                [(n, None, None) for n in folds],
+            ),
+            "candidates": ("fold item_code", list(product(folds, range(len(ITEMS))))),
             "chance": ("precision:double", [(0.001,)]),
-        }
-        self._db, self._steps, self._version = Database(), dict(_steps()), 0
-        self.replace(**{name: filler(name, *table) for name, table in tables.items()})
+            "content_reach": ("recommender terms covered:double", []),
+            "demand": (_DEMAND, [(0, None, 0, None)]),
+            "shipped": ("recommender value:double", []),
+            "other.held_out": ("fold user_code item_code history spend:double", []),
+            "other.lists": ("recommender fold user_code rank item_code", []),
+            "other.chance": ("precision:double", [(None,)]),
+        } | tables
+        self._db, self._steps, self._version = Database(), dict(_steps(primary)), 0
+        self.replace(**{name: filler(name, *table) for name, table in tables.items() if table})
 
     def replace(self, **fillers):
         self._version += 1

@@ -1,11 +1,16 @@
--- The rows of the training file and of the test file. One row per input row.
+-- The rows of the training, validation and test files. One row per input row.
 -- @private view
 select
     *,
-    false as in_test
+    0::tinyint as part
 from raw_interactions
 union all by name
 select
     *,
-    true as in_test
+    1::tinyint as part
+from raw_validation
+union all by name
+select
+    *,
+    2::tinyint as part
 from raw_test

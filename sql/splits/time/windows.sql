@@ -5,7 +5,7 @@
 -- starts: The first instant of the window, in UTC. The fold knows only what came before it.
 -- ends: The first instant after the window.
 with last_day as (
-    select max(time)::date as last_date from events
+    select max(time)::date as last_date from usable_rows
 ),
 
 chosen as (

@@ -1,0 +1,185 @@
+"""Runs a user's file as Python would run a script, anew each time, and notes what it reads."""
+
+import ast
+import os
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib import invalidate_caches
+from pathlib import Path
+from threading import RLock
+from types import ModuleType
+from typing import Any
+
+import pipelines
+import recsys
+from recsys.errors import Problem
+
+_MODULE = "recsys_plug_in"
+_NOT_THE_USERS = tuple(
+    f"{folder}{os.sep}"
+    for folder in (sysconfig.get_path("stdlib"), *recsys.__path__, *pipelines.__path__)
+)
+_NOT_DATA = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/")
+_one_at_a_time = RLock()  # sys.path and sys.modules belong to the whole process
+_listening: list["Script"] = []
+
+
+class Script:
+    """Once read, the source travels with it, so a cluster's workers need no copy."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.source = path, path.read_bytes()
+        self.read: set[str] = set()
+        self.written: set[str] = set()
+
+    def session(self) -> "Session":
+        return Session(self)
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it imports nothing from its own folder."""
+        beside = (self.path.with_name(name) for name in _imports(self.source))
+        return not any(path.is_dir() or path.with_suffix(".py").exists() for path in beside)
+
+    def files_read(self, arguments: Iterable[object]) -> list[Path]:
+        """Return its helper modules and data files.
+
+        Native code opens files unseen, so any file that the source or an argument names counts.
+        """
+        read = {Path(name) for name in self.read}
+        helpers = [path.read_bytes() for path in read if path.suffix == ".py" and path.is_file()]
+        for source in [self.source, *helpers]:
+            for text in [*_texts(source), *filter(lambda it: isinstance(it, str), arguments)]:
+                read.update(folder / str(text) for folder in (self.path.parent, Path.cwd()))
+        return sorted(
+            path.resolve()
+            for path in read
+            if os.path.isfile(path) and str(path) not in self.written  # noqa: PTH113
+        )
+
+
+class Session:
+    """One life of a script's globals and of its helper modules: they carry nothing to the next."""
+
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._modules: dict[str, ModuleType] = {}
+
+    @contextmanager
+    def active(self) -> Iterator[dict[str, Any]]:
+        """Yield the script's globals. Within the block, its imports find its own modules."""
+        with _one_at_a_time, _blame(self._script.path), self._imports(), _watching(self._script):
+            if _MODULE not in self._modules:
+                module = sys.modules[_MODULE] = ModuleType(_MODULE)
+                module.__file__ = str(self._script.path)
+                invalidate_caches()
+                exec(compile(self._script.source, self._script.path, "exec"), vars(module))
+            yield vars(sys.modules[_MODULE])
+
+    @contextmanager
+    def _imports(self) -> Iterator[None]:
+        folder = str(self._script.path.parent)
+        # A notebook may have imported a helper itself, before its last edit.
+        set_aside = {name: sys.modules.pop(name) for name in _imported_from(folder)}
+        before, wrote_none = set(sys.modules), sys.dont_write_bytecode
+        sys.modules.update(self._modules)
+        sys.path.insert(0, folder)
+        sys.dont_write_bytecode = True  # bytecode outlives an edit made within the same second
+        try:
+            yield
+        finally:
+            sys.dont_write_bytecode = wrote_none
+            with suppress(ValueError):
+                sys.path.remove(folder)
+            for name in sys.modules.keys() - before:
+                if _is_users(file := _file(sys.modules[name])):
+                    self._modules[name] = sys.modules.pop(name)
+                    self._script.read.add(file)
+            sys.modules.update(set_aside)
+
+
+def _file(module: object) -> str:
+    """Return a module's file, or a namespace package's folder, without waking a lazy module."""
+    names = getattr(module, "__dict__", {})
+    if names.get("__file__") or not names.get("__spec__"):
+        return str(names.get("__file__") or "")
+    return next(iter(getattr(names.get("__path__"), "_path", ())), "")
+
+
+def _is_users(file: str) -> bool:
+    is_library = "site-packages" in file or "dist-packages" in file or "__pycache__" in file
+    return bool(file) and not is_library and not file.startswith(_NOT_THE_USERS)
+
+
+def _imported_from(folder: str) -> list[str]:
+    return [
+        name
+        for name, module in list(sys.modules.items())
+        if (file := _file(module)).startswith(f"{folder}{os.sep}{name.partition('.')[0]}")
+        and _is_users(file)
+    ]
+
+
+@contextmanager
+def _watching(script: Script) -> Iterator[None]:
+    _listen()
+    _listening.append(script)
+    try:
+        yield
+    finally:
+        _listening.pop()
+
+
+@cache
+def _listen() -> None:
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if _listening and event == "open" and isinstance(arguments[0], str | Path):
+            file, script = str(Path(arguments[0]).absolute()), _listening[-1]
+            if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                script.written.add(file)
+            elif _is_users(file) and not file.startswith(_NOT_DATA):
+                script.read.add(file)
+
+    sys.addaudithook(note)
+
+
+@contextmanager
+def _blame(path: Path) -> Iterator[None]:
+    """Report whatever the user's code raises, with its file and line."""
+    try:
+        yield
+    except Problem:
+        raise
+    except (Exception, SystemExit) as error:
+        places = [
+            f"{frame.filename}, line {frame.lineno}"
+            for frame in traceback.extract_tb(error.__traceback__)
+            if Path(frame.filename).is_absolute() and _is_users(frame.filename)
+        ]
+        raise Problem(f"{(places or [str(path)])[-1]}: {type(error).__name__}: {error}") from error
+
+
+def _nodes(source: bytes) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):  # running it reports this, with the line
+        return []
+
+
+def _imports(source: bytes) -> set[str]:
+    names = []
+    for node in _nodes(source):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}
+
+
+def _texts(source: bytes) -> list[str]:
+    constants = (node.value for node in _nodes(source) if isinstance(node, ast.Constant))
+    return [value for value in constants if isinstance(value, str)]

@@ -1,0 +1,104 @@
+"""What sets each purpose apart: its stage, its question, and whose lists it scores."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from pipelines.steps.lists import ListSteps
+from pipelines.steps.purposes import Stage
+from pipelines.steps.scoring import scoring_steps
+from pipelines.steps.settings import lineup_step
+from pipelines.steps.sql import purpose_files
+from pipelines.steps.tables import cutoffs_step, settings_table
+from pipelines.study.study import Study
+from pipelines.warehouse.step import Step
+from pipelines.warehouse.tables import Column
+
+_VALIDATION_USERS = 10_000  # more would slow the search without changing its choice much
+
+
+@dataclass(frozen=True)
+class Live:
+    recommender: str
+    k: int
+
+
+def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str, list[Step]]:
+    protocol, k = study.protocol, study.protocol.primary_metric[1]
+    repeats = protocol.tests_repeats
+    asked = {
+        "repeats": repeats,
+        "min_train": protocol.min_train,
+        "max_users": protocol.max_test_users,
+        "is_primary": True,
+    }
+    refitted = [
+        member for member in study.lineup if study.can_refit(member) and not member.variant_of
+    ]
+    on_other = [it for it in [*refitted, *study.repeat_yardsticks] if it.answers(not repeats)]
+    on_everyone = [member for member in refitted if member.answers(repeats)]
+    going_live = [member for member in study.lineup if live and member.name == live.recommender]
+    everyone = {"min_train": 0} if protocol.follows_calendar else {"max_users": 0}
+    return {
+        "test": [
+            _stage("test"),
+            _question(asked),
+            cutoffs_step(protocol.cutoffs),
+            lineup_step(study, study.lineup, repeats),
+            lists.own_lists(study.lineup, "test", ["test"]),
+            *lists.steps("test"),
+        ],
+        "other": [
+            _question(asked | {"repeats": not repeats, "is_primary": False}),
+            cutoffs_step([k]),
+            lineup_step(study, on_other, not repeats),
+            lists.own_lists(on_other, "test", ["other"]),
+        ],
+        "everyone": [
+            _question(asked | everyone),
+            cutoffs_step([k]),
+            lineup_step(study, on_everyone, repeats),
+            lists.own_lists(on_everyone, "test", ["test", "everyone"]),
+            lists.fallback("test", "everyone"),
+            *purpose_files("everyone"),
+        ],
+        "sample": scoring_steps(k),
+        "validation": [
+            _stage("validation"),
+            _question(asked | {"min_train": 1, "max_users": _VALIDATION_USERS}),
+            *scoring_steps(k),
+            *lists.steps("validation"),
+        ],
+        "live": [
+            _stage("live"),
+            cutoffs_step([live.k if live else k]),
+            lineup_step(study, going_live, repeats),
+            lists.own_lists(going_live, "live", ["live"]),
+            lists.fallback("live", "live"),
+            *purpose_files("live"),
+            *lists.steps("live"),
+        ],
+    }
+
+
+def _stage(stage: Stage) -> Step:
+    today = str(datetime.now(UTC).date()) if stage == "live" else None
+    return settings_table(
+        "stage",
+        "Which of the split's folds these are. One row.",
+        [{"stage": stage, "today": today}],
+        stage=Column("varchar", "test; elsewhere, validation or live."),
+        today=Column("date", "Going live, the day by which items must have been released."),
+    )
+
+
+def _question(row: dict[str, Any]) -> Step:
+    return settings_table(
+        "question",
+        "What the lists are scored on, and for whom. One row.",
+        [row],
+        repeats=Column("boolean", "Whether an item that the user has had before counts."),
+        min_train=Column("bigint", "The history that a user needs."),
+        max_users=Column("bigint", "The most users to score; null for all."),
+        is_primary=Column("boolean", "Whether this is the question that tuning goes by."),
+    )

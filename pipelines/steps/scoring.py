@@ -1,0 +1,67 @@
+"""Scores lists that are not kept, such as tuning's, with the SQL that scores the test's."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pipelines.steps.sql import as_view
+from pipelines.steps.tables import cutoffs_step, settings_table
+from pipelines.steps.tasks import Task, lists_frame, task_deps
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.step import Step
+from pipelines.warehouse.tables import Column
+from recsys.matrices import Floats
+from recsys.topk import Ranking
+
+LEARNING_DEPS = (
+    *task_deps("validation"),
+    "validation.held_out",
+    "validation.list_metrics",
+    "main.primary_metric",
+    "main.evidence",
+)
+"""What tuning and learnt hybrids read."""
+
+
+def scoring_steps(k: int) -> list[Step]:
+    """Return steps by which `list_metrics` is a view of whatever is put in the table `lists`."""
+    name, code = Column("varchar", ""), Column("integer", "")
+    columns = dict.fromkeys(["fold", "user_code", "rank", "item_code"], code)
+    return [
+        cutoffs_step([k]),
+        settings_table("lineup", "The one being scored.", [{"recommender": ""}], recommender=name),
+        settings_table(
+            "lists", "Its lists, while they are scored.", [], recommender=name, **columns
+        ),
+        as_view("results/hits.sql"),
+    ]
+
+
+def can_learn(build: Build) -> bool:
+    """Return whether the validation fold has enough users."""
+    return build.db.value(
+        "select count(distinct user_code) >= (select fewest_users from evidence) "
+        "from validation.held_out"
+    )
+
+
+def primary_cutoff(build: Build) -> int:
+    return build.db.value("select k from primary_metric")
+
+
+def user_values(
+    build: Build,
+    purpose: Literal["validation", "sample"],
+    tasks: Sequence[Task],
+    rankings: Sequence[Ranking],
+) -> Floats:
+    """Return the primary metric of each test user of these tasks' folds, in order of code."""
+    db, folds = build.db, ", ".join(str(task.number) for task in tasks)
+    with db.viewing(lists_frame(tasks, rankings).drop("purpose", "score")) as frame:
+        db.run(f"insert into {purpose}.lists by name select '' as recommender, * from {frame}")
+    # Rounded, as the order in which threads add must not decide between equals.
+    (values,) = db.arrays(
+        f"select round(avg(value), 12) from {purpose}.list_metrics where fold in ({folds}) "
+        "group by user_code order by user_code"
+    )
+    db.run(f"truncate {purpose}.lists")
+    return values

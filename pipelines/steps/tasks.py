@@ -1,0 +1,203 @@
+"""Between tables and the matrices that recommenders take. Hidden pairs never make this trip."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+
+import numpy as np
+import polars as pl
+
+from pipelines.steps.purposes import LISTED_FOR, Purpose, Stage, qualified, relation
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import Database
+from recsys.contract import Fold
+from recsys.matrices import Csr, Ints
+from recsys.topk import Ranking
+
+_EVENT_SQL = {"user": "user_code", "item": "item_code", "order": "ordinal"}
+_LISTS = {
+    "purpose": pl.String(),
+    **dict.fromkeys(["fold", "user_code", "rank", "item_code"], pl.Int32()),
+    "score": pl.Float32(),
+}
+
+
+@dataclass(frozen=True)
+class Codes:
+    """The rising codes of a fold's rows and columns: only the users and items that it knows of.
+
+    So not even the shape of its matrix depends on what comes later.
+    """
+
+    users: Ints
+    items: Ints
+
+    @cached_property
+    def items_key(self) -> str:
+        return sha256(self.items.tobytes()).hexdigest()
+
+    @cached_property
+    def key(self) -> str:
+        return sha256(self.users.tobytes()).hexdigest() + self.items_key
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.users), len(self.items)
+
+    def rows(self, user_codes: Ints) -> Ints:
+        return _places(self.users, user_codes)
+
+    def columns(self, item_codes: Ints) -> Ints:
+        return _places(self.items, item_codes)
+
+    def matrix(self, db: Database, pairs: str) -> Csr:
+        """Read a query of distinct (user_code, item_code), and optionally each one's value."""
+        users, items, *values = db.arrays(pairs)
+        cells = [*values, np.ones(len(users), np.float32)][0], self.rows(users), self.columns(items)
+        if cells[2].min(initial=0) < 0:  # an item that the fold does not know of
+            cells = tuple(part[cells[2] >= 0] for part in cells)  # type: ignore[assignment]
+        return Csr((cells[0], cells[1:]), shape=self.shape)
+
+
+def _places(known: Ints, codes: Ints) -> Ints:
+    """Return each code's place among the known ones, or -1."""
+    size = max(known.max(initial=-1), codes.max(initial=-1)) + 1
+    if size == len(known):
+        return codes
+    places = np.full(size, -1, np.int32)
+    places[known] = np.arange(len(known))
+    return places[codes]
+
+
+@dataclass(frozen=True)
+class Task:
+    """The lists that one purpose needs from one fold."""
+
+    stage: Stage
+    purpose: Purpose
+    number: int
+    codes: Codes
+    fold: Fold
+
+
+def task_deps(stage: Stage) -> list[str]:
+    """Return the steps that decide a stage's tasks."""
+    of_stage = ("known_events", "known_users", "training", "split_items", "candidates")
+    return [
+        "main.users",
+        "main.catalogue",
+        *(qualified(stage, name) for name in of_stage),
+        *(qualified(it, name) for it in LISTED_FOR[stage] for name in ("listed_users", "excluded")),
+    ]
+
+
+def read_tasks(build: Build, stage: Stage) -> list[Task]:
+    """Return the tasks in order of fold. Those of one fold have the very same training matrix."""
+    tasks = []
+    for number in build.db.values(f"select distinct fold from {_listed(build, stage)} order by 1"):
+        whole = build.load(read_fold, stage, number)
+        for purpose in LISTED_FOR[stage]:
+            users = _codes(build, "user_code", relation(build, purpose, "listed_users"), number)
+            if len(users):
+                excluded = _pairs(relation(build, purpose, "excluded"), number)
+                exclude = _compact(build, whole.codes.matrix(build.db, excluded))
+                fold = replace(whole.fold, users=whole.codes.rows(users), exclude=exclude)
+                tasks.append(replace(whole, purpose=purpose, fold=fold))
+    return tasks
+
+
+def read_fold(build: Build, stage: Stage, number: int) -> Task:
+    """Return what a fold knows and may recommend, as a task with no users."""
+    db, known = build.db, relation(build, stage, "known_events")
+    users = np.union1d(
+        _codes(build, "user_code", relation(build, stage, "known_users"), number),
+        _codes(build, "user_code", _listed(build, stage), number),
+    )
+    codes = Codes(users, _codes(build, "item_code", relation(build, stage, "split_items"), number))
+    train = _compact(build, codes.matrix(db, _pairs(relation(build, stage, "training"), number)))
+    offered = _codes(build, "item_code", relation(build, stage, "candidates"), number)
+    rows = f"from {known} where fold = {number} and positive"
+    weights = None
+    if build.load(_has_weights) and db.rows(f"select 1 {rows} and weight != 1 limit 1"):
+        weights = codes.matrix(db, f"select user_code, item_code, max(weight) {rows} group by all")
+    fold = Fold(train, users[:0], Csr(codes.shape), np.isin(codes.items, offered), weights)
+    return Task(stage, stage, number, codes, fold)
+
+
+def read_events(build: Build, task: Task, columns: Collection[str]) -> pl.DataFrame:
+    """Return the rows behind a task's matrix. The last are kept, for tuning's next trial."""
+    kept, key = build.load(_last_events), (task.stage, task.number, tuple(columns))
+    if key not in kept:
+        kept.clear()
+        values = ", ".join(f'{_EVENT_SQL.get(name, name)} as "{name}"' for name in columns)
+        rows = relation(build, task.stage, "known_events")
+        if "user_id" in columns:
+            rows += " join users using (user_code) join catalogue using (item_code)"
+        events = build.db.frame(
+            f"select {values} from {rows} where fold = {task.number} and positive"
+        )
+        places = {"user": task.codes.rows, "item": task.codes.columns}
+        kept[key] = events.with_columns(
+            **{name: places[name](events[name].to_numpy()) for name in places if name in columns}
+        )
+    return kept[key]
+
+
+def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFrame:
+    frames = (
+        pl.DataFrame(
+            {
+                "user_code": np.repeat(task.codes.users[task.fold.users], ranking.lengths),
+                "rank": ranking.ranks,
+                "item_code": task.codes.items[ranking.columns],
+                "score": ranking.scores,
+            }
+        )
+        .with_columns(purpose=pl.lit(task.purpose), fold=task.number)
+        .select(pl.col(name).cast(kind) for name, kind in _LISTS.items())
+        for task, ranking in zip(tasks, rankings, strict=True)
+    )
+    return pl.concat([pl.DataFrame(schema=_LISTS), *frames])
+
+
+def read_ranking(build: Build, lists: str, task: Task) -> Ranking:
+    """Read back one task of what `lists_frame` gave."""
+    users, items, scores = build.db.arrays(
+        f"select user_code, item_code, score from {lists} "
+        f"where purpose = '{task.purpose}' and fold = {task.number} order by user_code, rank"
+    )
+    height, width = task.codes.shape
+    lengths = np.bincount(task.codes.rows(users), minlength=height)[task.fold.users]
+    return Ranking(lengths, task.codes.columns(items), scores, width)
+
+
+def _listed(build: Build, stage: Stage) -> str:
+    each = (f"from {relation(build, purpose, 'listed_users')}" for purpose in LISTED_FOR[stage])
+    return f"({' union all '.join(each)})"
+
+
+def _codes(build: Build, column: str, rows: str, number: int) -> Ints:
+    return np.sort(build.db.arrays(f"select {column} from {rows} where fold = {number}")[0])
+
+
+def _pairs(rows: str, number: int) -> str:
+    return f"select user_code, item_code from {rows} where fold = {number}"
+
+
+def _compact(build: Build, binary: Csr) -> Csr:
+    """All the binary matrices share one array of ones, which halves their memory."""
+    binary.data = build.load(_ones)[: binary.nnz]
+    return binary
+
+
+def _ones(build: Build) -> np.ndarray:
+    return np.ones(build.db.value("select countif(first_row) from events"), np.float32)
+
+
+def _has_weights(build: Build) -> bool:
+    return bool(build.db.rows("select 1 from events where weight != 1 limit 1"))
+
+
+def _last_events(build: Build) -> dict[object, pl.DataFrame]:
+    return {}

@@ -1,0 +1,31 @@
+from collections.abc import Collection
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from recsys.algorithms.popular import same_for_all
+from recsys.content import Content
+from recsys.contract import Algorithm, Scorer, Training
+from recsys.decay import HALF_LIVES, faded_weights
+
+
+class Trending(Algorithm):
+    """Everyone gets the bestsellers of late: a sale counts for half as much every half-life."""
+
+    family = "baseline"
+    needs_time = True
+    half_life_days: PositiveFloat = 14.0
+    count: Literal["users", "rows"] = "users"
+    """Whether an item's user counts once, when they first like it, or at each of their rows."""
+    search = {"half_life_days": HALF_LIVES, "count": ("users", "rows")}
+
+    @property
+    def event_columns(self) -> Collection[str]:
+        return "item", "time", "weight", "first_like"
+
+    def fit(self, train: Training, content: Content) -> Scorer:
+        events = train.events.filter("first_like") if self.count == "users" else train.events
+        weights = faded_weights(events, self.half_life_days)
+        sales = np.bincount(events["item"], weights, minlength=train.matrix.shape[1])
+        return same_for_all(sales.astype(float))
