@@ -1,5 +1,7 @@
 """Runs a study's assets in this process."""
 
+import warnings
+
 import dagster as dg
 
 from pipelines.assets import slug, study_assets
@@ -9,6 +11,8 @@ from pipelines.run import Run
 def materialise(run: Run) -> None:
     """Make all that can be made, so that it stays cached, and then raise the first failure."""
     name = run.study.name
+    # Under a running event loop, as in Jupyter, Dagster drops the tidying of its own unused one.
+    warnings.filterwarnings("ignore", "coroutine .*shutdown_asyncgens", module="dagster")
     try:
         dg.materialize(
             study_assets(name, run.build.plan, run.study.note),

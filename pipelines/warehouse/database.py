@@ -67,7 +67,10 @@ class Database:
         self.until_closed = ExitStack()
         """Holds whatever must last as long as the connection."""
         self.until_closed.callback(self._connection.close)
-        self.run("set enable_progress_bar = false; set timezone = 'UTC'")
+        # In Jupyter without ipywidgets it is off already, and DuckDB refuses to set it.
+        if self.value("select current_setting('enable_progress_bar')"):
+            self.run("set enable_progress_bar = false")
+        self.run("set timezone = 'UTC'")
         self.run("set storage_compatibility_version = 'latest'")  # it shapes parse trees too
 
     def __enter__(self) -> Self:
