@@ -15,7 +15,7 @@ from pipelines.warehouse.database import Database
 from pipelines.warehouse.faults import Corruption, explained_faults
 from pipelines.warehouse.fingerprint import digest, libraries_of, source_fingerprint
 from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, StudyFolder
-from pipelines.warehouse.inputs import Inputs
+from pipelines.warehouse.inputs import Input, Inputs
 from pipelines.warehouse.manifest import Manifest
 from pipelines.warehouse.notes import Notes
 from pipelines.warehouse.private import discard_private, private_database
@@ -60,13 +60,13 @@ class Run:
 
     def current(self) -> Publication | None:
         """Return the newest publication, if it is whole and this run could only make it again."""
-        newest = self.folder.newest()
+        files, newest = self._files, self.folder.newest()  # a missing file is named before any work
         manifest = newest and Manifest.if_sound(newest)
         if self._force or not (newest and manifest) or manifest.damaged_files(newest):
             return None
         is_current = (
             manifest.notes.still_hold(self.inputs)
-            and manifest.fingerprint == self._fingerprint(manifest.unrepeatable)
+            and manifest.fingerprint == self._fingerprint(files, manifest.unrepeatable)
             and all(
                 self.build.ensure(name).version == version
                 for name, version in manifest.unrepeatable.items()
@@ -89,18 +89,17 @@ class Run:
         return publication
 
     @cached_property
-    def _files(self) -> list[Path]:
-        return self.study.inputs()
+    def _files(self) -> list[Input]:
+        return [self.inputs[path] for path in self.study.inputs()]
 
-    def _fingerprint(self, unrepeatable: Collection[str]) -> str:
+    def _fingerprint(self, files: list[Input], unrepeatable: Collection[str]) -> str:
         """Files that only unrepeatable steps read are left out, as those steps' rows decide."""
-        files = self._files
         if unrepeatable:
-            steps = self.build.plan.steps.values()
-            files = [
-                path for step in steps if step.name not in unrepeatable for path in step.inputs
-            ]
-        hashes = [(path.name, self.inputs[path].sha256) for path in files]
+            steps = (
+                step for step in self.build.plan.steps.values() if step.name not in unrepeatable
+            )
+            files = [self.inputs[path] for step in steps for path in step.inputs]
+        hashes = [(file.path.name, file.sha256) for file in files]
         return digest(source_fingerprint(), self._settings, hashes)
 
     def _publish_anew(self) -> Publication:
@@ -120,7 +119,9 @@ class Run:
             publication=self.folder.next_number(),
             note=self.study.note,
             settings=self._settings,
-            inputs=[self.inputs[path] for path in dict.fromkeys([*self._files, *notes.files])],
+            inputs=list(
+                dict.fromkeys([*self._files, *(self.inputs[path] for path in notes.files)])
+            ),
             libraries=notes.libraries,
         )
         unrepeatable = {
@@ -132,7 +133,7 @@ class Run:
                 (staging / REPORT).write_text(page(results), "utf-8")
                 summary = headline(results)
             Manifest(
-                fingerprint=self._fingerprint(unrepeatable),
+                fingerprint=self._fingerprint(self._files, unrepeatable),
                 headline=summary,
                 study_folder=self.folder.study_file.parent,
                 notes=notes,

@@ -10,7 +10,7 @@ import click
 
 from pipelines.cli import commands
 from pipelines.cli.terminal import harmless_output
-from pipelines.interrupts import interruptible
+from pipelines.interrupts import interruptible, prompt_interrupts
 from recsys.errors import Problem
 
 
@@ -28,7 +28,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with interruptible():
+            with interruptible(), prompt_interrupts():
                 return super().invoke(ctx)
         except BrokenPipeError:  # as in `recsys sql ... | head`; click ends quietly
             raise

@@ -9,11 +9,11 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
+from pipelines.sources.tables import is_database
 from pipelines.study.locate import StudyFile
 from pipelines.warehouse.database import Database, DatabaseError
 
 _PATH_KEYS = ("path", "test", "validation", "links", "model")
-_DATABASES = (".duckdb", ".ddb", ".db")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Named:
 def named_by(study: StudyFile) -> list[Named]:
     """Return what the study names, and what is named by the views of the databases among those."""
     own = list(map(Named, _paths_in(study.document, study.path.parent)))
-    databases = (file for named in own for file in named.files if file.suffix in _DATABASES)
+    databases = (file for named in own for file in named.files if is_database(file))
     return [*own, *(Named(path) for file in databases for path in _behind_views(file))]
 
 

@@ -1,6 +1,6 @@
 """Steps that copy the sources' rows into the database."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pipelines.sources.base import InteractionSource, ItemSource, Source
 from pipelines.sources.content import modified
@@ -77,9 +77,17 @@ def _raw(
         inputs=tuple(source.inputs()) if source else (),
         columns=GLOSSARY,
         published=False,
-        uses=(type(source).__module__,) if source else (),
+        uses=tuple(_modules(source)) if source else (),
         usable=_usable(source) if source else None,
     )
+
+
+def _modules(source: Source) -> Iterator[str]:
+    """Yield the module of a source, and those of the sources that it wraps."""
+    yield type(source).__module__
+    for _, setting in source:
+        if isinstance(setting, Source):
+            yield from _modules(setting)
 
 
 def _usable(source: Source) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
+from pipelines.interrupts import ON_CTRL_C
 from pipelines.scratch import scratch_folder
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ class Database:
         self.until_closed = ExitStack()
         """Holds whatever must last as long as the connection."""
         self.until_closed.callback(self._connection.close)
+        ON_CTRL_C.add(self._interrupt)
+        self.until_closed.callback(ON_CTRL_C.discard, self._interrupt)
         # In Jupyter without ipywidgets it is off already, and DuckDB refuses to set it.
         if self.value("select current_setting('enable_progress_bar')"):
             self.run("set enable_progress_bar = false")
@@ -131,6 +134,10 @@ class Database:
                 self.run("rollback")
             raise
         self.run("commit")
+
+    def _interrupt(self) -> None:
+        with suppress(DatabaseError):  # it has just been closed
+            self._connection.interrupt()
 
 
 class _ArrowStream:

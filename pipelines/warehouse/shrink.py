@@ -42,10 +42,11 @@ class ShrinkGuard:
         read = {key.partition(" ")[0]: size for key, size in self._last.sizes.items()}
         if _halved(rows, read.get(role, 0)):
             return f"{rows:,} rows, down from {read[role]:,}"
+        if role != "raw_interactions":
+            return counted if rows == 0 and role not in read else None
         # With no count of usable rows, history gives a floor: each activity took at least one.
-        if role == "raw_interactions" and _halved(usable, floor := last_activities(self._folder)):
-            return f"{counted}, down from at least {floor:,}"
-        return counted if rows == 0 and role not in read else None
+        floor = last_activities(self._folder)
+        return f"{counted}, down from at least {floor:,}" if _halved(usable, floor) else None
 
     @cached_property
     def _last(self) -> Manifest:
