@@ -1,25 +1,29 @@
 import csv
 import os
+import resource
+import shutil
 import subprocess
 from collections import Counter
+from contextlib import chdir
+from functools import partial
 from io import StringIO
 
+import duckdb
 import polars as pl
 import pytest
 
+from pipelines.export.protected import Protected
+from pipelines.report.grid import Table
+from pipelines.report.tables import TABLES
+from pipelines.study.locate import locate
+from pipelines.warehouse.provenance import FORMAT_VERSION
+from recsys.errors import Problem
 from tests.helpers import Project, random_items, random_pairs
 
 
 def rows(result):
     assert result.exit_code == 0, result.output
     return list(csv.DictReader(StringIO(result.stdout)))
-
-
-@pytest.fixture(scope="module")
-def published(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("published"))
-    project.run()
-    return project
 
 
 def test_lists_and_views_in_each_format(published, tmp_path):
@@ -69,6 +73,95 @@ def test_a_mistake_is_named_and_nothing_is_lost(published, monkeypatch, argument
     monkeypatch.chdir(published.folder)
     assert message in published.cli("export", *arguments).stderr
     assert published.run() == set()
+
+
+@pytest.fixture
+def spread(tmp_path):
+    """A project that reads in every way that a study can, with no results yet."""
+    project = Project(tmp_path / "[work]")
+    folder = project.folder
+    for name in ("data", "elsewhere", "pages"):
+        (folder / name).mkdir()
+    (folder / "data" / "2026").symlink_to(folder / "elsewhere")
+    for name in ("test.csv", "theirs.csv", "model.py", "weights.csv", "behind.csv"):
+        (folder / name).write_text("a\n1\n")
+    (folder / "soft.csv").symlink_to("test.csv")
+    (folder / "hard.csv").hardlink_to(folder / "test.csv")
+    with chdir(folder), duckdb.connect("shop.duckdb") as shop:
+        shop.execute("create view items as from 'behind.csv'")
+    return project.configure(
+        interactions={"path": "data/*/*.csv", "typo": True},
+        items={"path": "shop.duckdb"},
+        content=[{"source": "imdb-pages", "path": "pages"}],
+        protocol={"test": "test.csv"},
+        recommenders={
+            "theirs": {"algorithm": "imported", "path": "theirs.csv"},
+            "mine": {"algorithm": "model.py:Model", "table": "weights.csv"},
+        },
+    )
+
+
+def test_an_export_never_lands_on_or_among_what_the_study_names(spread):
+    (spread.home / "other" / "published").mkdir(parents=True)
+    protected = Protected(locate(spread.file), spread.home)
+    refused = """
+        data/2026/new.csv data/2027/new.csv elsewhere/new.csv pages/new.html pages/../test.csv
+        soft.csv hard.csv theirs.csv model.py weights.csv behind.csv study.toml
+        home/other/report.html home/other/published/000001/history.parquet home/_fetched/a.csv
+    """
+    for name in refused.split():
+        with pytest.raises(Problem, match="study's own files"):
+            protected.require_free(spread.folder / name)
+    for name in ("data/new.csv", "data/2026/new.parquet", "sup/new.csv", "home/other/new.csv"):
+        protected.require_free(spread.folder / name)
+
+
+def test_an_input_is_safe_after_the_project_has_moved(published, tmp_path):
+    moved = Project(tmp_path)
+    shutil.copytree(published.home, moved.home, symlinks=True)
+    before = (tmp_path / "pairs.csv").read_text()
+    assert "own files" in moved.cli("export", "interactions", "-o", tmp_path / "pairs.csv").stderr
+    assert (tmp_path / "pairs.csv").read_text() == before
+
+
+NOISY = """
+import ctypes, os
+
+class Model:
+    def fit(self, train, content):
+        print("noise")
+        os.write(1, b"noise")
+        ctypes.CDLL(None).printf(b"noise")
+        self.train = train
+
+    def score(self, users):
+        return self.train[users] @ self.train.T @ self.train
+"""
+
+
+@pytest.mark.parametrize("where", [[], ["-o", "/dev/stdout"]])
+def test_what_a_model_prints_stays_out_of_the_csv(project, where):
+    (project.folder / "model.py").write_text(NOISY)
+    project.configure(recommenders={"mine": {"algorithm": "model.py:Model"}})
+    output, log = project.process("export", "live", "--recommender", "mine", *where).communicate()
+    assert len(output.splitlines()) == 1 + 40 * 10
+    assert ("noise" in output, log.count("noise")) == (False, 3)
+
+
+def test_an_export_that_cannot_be_written_gives_a_plain_message(published, tmp_path):
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
+    process = published.process("export", "lists", "-o", tmp_path / "a.csv", preexec_fn=limit)
+    message = process.communicate()[1]
+    assert (process.returncode, "Traceback" in message) == (1, False)
+    assert "File too large" in message
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_table_that_older_results_cannot_fill_is_left_out(published, tmp_path, monkeypatch):
+    monkeypatch.setitem(TABLES, "later", Table("Later", "", "from not_invented_yet"))
+    monkeypatch.setattr("pipelines.export.published.FORMAT_VERSION", FORMAT_VERSION + 1)
+    assert "Left out later" in published.cli("export", "tables", "-o", tmp_path).stderr
+    assert (tmp_path / "leaderboard.tex").exists()
 
 
 def test_going_live_leaves_out_unreleased_items_and_refuses_a_truncated_input(project):

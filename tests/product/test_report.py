@@ -41,6 +41,7 @@ def opened(browser, report, width=1280):
     return page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [1280, 400])
 def test_the_report_opens_offline_and_answers_first(demo, browser, width):
     page = opened(browser, demo[0] / "demo" / "report.html", width)
@@ -51,6 +52,7 @@ def test_the_report_opens_offline_and_answers_first(demo, browser, width):
     assert text.count("live test") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [1280, 400])
 def test_hostile_text_stays_text_and_user_ids_stay_out(hostile, browser, width):
     page = opened(browser, hostile.results.with_name("report.html"), width)
@@ -74,6 +76,7 @@ def test_tables_and_figures_export_as_text(hostile, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_the_latex_compiles(hostile, demo, tmp_path):
     hostile.cli("export", "tables", "-o", tmp_path / "hostile")

@@ -14,6 +14,7 @@ from recsys.errors import Problem
 from recsys.harness import recommend
 from tests.algorithms.worlds import random_world
 
+pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 

@@ -5,6 +5,7 @@ import os
 import dagster as dg
 import pytest
 
+from pipelines.assets.metadata import code_block, markdown
 from pipelines.definitions import defs
 from tests.helpers import Project, random_pairs
 
@@ -35,6 +36,7 @@ def materialise(loaded, *names, **options):
     )
 
 
+@pytest.mark.slow
 def test_every_asset_explains_itself(project, load, instance):
     loaded = load()
     result = materialise(loaded, instance=instance)
@@ -58,6 +60,7 @@ def test_every_asset_explains_itself(project, load, instance):
     assert {"no_hidden_pair_trains", "ranks_dense_and_unique", "ids_match"} <= set(checks)
 
 
+@pytest.mark.slow
 def test_a_subset_never_publishes_a_mix(project, load, instance):
     project.run()
     project.write_pairs(random_pairs(1))
@@ -103,6 +106,37 @@ def test_the_sensor_waits_for_files_to_rest_and_fires_once(project, load):
     assert [request.asset_selection for request in ticks(3)] == [
         [dg.AssetKey(["study", "results"])]
     ]
+
+
+def test_the_sensor_watches_files_that_a_step_turned_out_to_read(project, load):
+    helper = project.folder / "helper.py"
+    helper.touch()
+    with project.start() as run:
+        run.build.ensure("protocol").notes.files[helper] = run.inputs[helper].sha256
+        run.publish()
+    sensor, context = load().resolve_sensor_def("watch_study"), dg.build_sensor_context()
+    for size in (1, 2):
+        helper.write_text("#" * size)
+        assert [type(sensor(context)) for _ in range(2)] == [dg.SkipReason, dg.RunRequest]
+
+
+def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(project, load):
+    project.run()
+    project.write_pairs(random_pairs()[:150])
+    loaded, names = load(), ("raw_interactions", "results")
+    refused = materialise(loaded, *names, raise_on_error=False)
+    assert refused.is_node_failed("study__raw_interactions")
+    accepting = {"ops": {"study__results": {"config": {"accept_shrink": True}}}}
+    assert materialise(loaded, *names, run_config=accepting).success
+    assert project.rows("select activities from dataset_stats") == [(150,)]
+
+
+def test_the_users_text_cannot_leave_a_code_block_or_a_paragraph():
+    text = "a\n````\n# b\n`````` c"
+    fence, *inside, closing = code_block(text).value.splitlines()
+    assert (inside, closing) == (text.splitlines(), fence)
+    assert fence not in text
+    assert "\n" not in markdown(text)
 
 
 def test_a_schedule(project, load):

@@ -58,6 +58,7 @@ def test_an_analyst_keeps_their_snapshot_through_a_refresh(project, role):
     assert project.rows("from duckdb_tables() where table_name = 'notes'") == []
 
 
+@pytest.mark.slow
 def test_three_runs_at_once_all_end_well(project):
     with project.start():
         runs = [project.process() for _ in range(3)]
@@ -67,6 +68,7 @@ def test_three_runs_at_once_all_end_well(project):
     assert project.rows("select publication from about") == [(1,)]
 
 
+@pytest.mark.slow
 def test_sigkill_at_any_moment_leaves_whole_results(project, tmp_path):
     unbroken, expected = Project(tmp_path / "unbroken"), []
     for seed in (0, 1):
@@ -94,6 +96,7 @@ def test_sigkill_at_any_moment_leaves_whole_results(project, tmp_path):
         assert snapshot(project) == new
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["raw_interactions", "lists_cf", "results"])
 def test_ctrl_c_gives_a_plain_message(project, step):
     project.run()
@@ -109,6 +112,7 @@ def test_ctrl_c_gives_a_plain_message(project, step):
     assert snapshot(project) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [20_000, 1_000_000])
 def test_a_write_that_fails_gives_a_plain_message(project, limit):
     project.run()

@@ -60,6 +60,7 @@ def test_a_removed_recommender_leaves_no_rows_and_can_return(project):
     assert project.rows("from recommendations order by all") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [

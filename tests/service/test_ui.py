@@ -6,10 +6,12 @@ import time
 from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 
 from pipelines.warehouse.database import DatabaseError
 from tests.helpers import RECSYS, random_pairs
 
+pytestmark = pytest.mark.slow
 PATIENCE = 180
 
 

@@ -36,13 +36,22 @@ def test_missing_pages_stop_a_study_unless_it_allows_them_and_then_it_warns(craw
     }
     assert "set allow_missing = 2" in problem(crawl)
     change_content(crawl, allow_missing=2).run()
-    assert statuses(crawl) == {"found": 37, "absent": 1, "blocked": 1, "failed": 1}
     assert (server.asked().count(page(2)), server.asked().count(page(3))) == (2, 1)
+    assert statuses(crawl) == {"found": 37, "absent": 1, "blocked": 1, "failed": 1}
     ((warning,),) = crawl.rows("select warning from warnings where name = 'content_complete'")
     assert "37 of the 40 items (1 absent, 1 blocked, 1 failed)" in warning
     assert crawl.rows("select filled from fill_rates where attribute = 'review'") == [(37,)]
     where = "select origin, fetched_at is not null from content_status where item_id = '4'"
     assert crawl.rows(where) == [(server.url + page(4), True)]
+
+
+def test_a_page_that_was_allowed_to_be_missing_is_asked_for_again(crawl, server):
+    server.routes[page(2)] = [Reply(status=503), Reply(status=503), title_page(2)]
+    change_content(crawl, allow_missing=1).run()
+    assert crawl.run() == set()
+    assert "items" in crawl.run()
+    assert crawl.rows("select count(*) from content_status where status = 'found'") == [(40,)]
+    assert crawl.rows("select publication from about") == [(2,)]
 
 
 def test_a_site_that_keeps_failing_is_left_alone(crawl, server):

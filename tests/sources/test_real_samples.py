@@ -10,7 +10,7 @@ from pipelines.sources.imdb.title_page import parse_title_page
 from tests.helpers import SHARED, needs_real_data
 from tests.sources.helpers import item, statuses
 
-pytestmark = needs_real_data
+pytestmark = [needs_real_data, pytest.mark.slow]
 DATA = SHARED / "data"
 
 
