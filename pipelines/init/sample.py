@@ -13,6 +13,7 @@ from pipelines.init import names
 from pipelines.sources.files import File
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.rows import Rows
+from pipelines.sources.tables.stack import stacked
 from pipelines.sources.tables.table import Table
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
@@ -86,13 +87,11 @@ class Sample:
                 raise Problem(
                     f"{upload.path} has no column with a name of its own. {upload.header_advice}"
                 )
-            whole = Rows(db, tables, columns, file)
-            db.run(
-                f"create table {upload.table} as from {whole.sql} limit {_CELLS // len(columns)}"
-            )
-        values = {name: [whole.value(name)] for name in columns}
+            with stacked(db, tables, columns) as sql:
+                db.run(f"create table {upload.table} as from {sql} limit {_CELLS // len(columns)}")
+        values = {name: [f"v{index}"] for index, name in enumerate(columns)}
         table = Table(str(upload.path), upload.table, values, has_numbers=tables[0].has_numbers)
-        rows = Rows(db, [table], columns, file)
+        rows = Rows(db, [table], columns, file, upload.table)
         shares = (f"avg((coalesce(len({rows.value(name)}), 0) > 0)::int)" for name in columns)
         filled = db.rows(f"select {', '.join(shares)} from {rows.sql}")[0]
         if not any(filled):

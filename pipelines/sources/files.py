@@ -14,6 +14,7 @@ from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.paths import matching_files
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.spellings import NUMBER, TIME
+from pipelines.sources.tables.stack import stacked
 from pipelines.sources.tables.table import Table, loosely
 from pipelines.warehouse.database import Database, identifier
 from recsys.errors import Problem
@@ -32,6 +33,10 @@ class File(Layout):
         """A database's bytes say nothing of its log, or of the files behind its views."""
         return not any(map(is_database, self.inputs()))
 
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        return ()
+
     @contextmanager
     def tables(self, db: Database, wanted: Sequence[str]) -> Iterator[list[Table]]:
         with ExitStack() as stack:
@@ -41,8 +46,8 @@ class File(Layout):
     @contextmanager
     def rows(self, db: Database, *names: str | None) -> Iterator[Rows]:
         wanted = list(dict.fromkeys(filter(None, names)))
-        with self.tables(db, wanted) as tables:
-            yield Rows(db, tables, wanted, self)
+        with self.tables(db, wanted) as tables, stacked(db, tables, wanted) as sql:
+            yield Rows(db, tables, wanted, self, sql, self.id_columns)
 
 
 Name = Annotated[str, Field(min_length=1)]
@@ -69,6 +74,10 @@ class InteractionsFile(File, InteractionSource):
         if loosely(self.user) == loosely(self.item):
             raise ValueError(f'user and item both name the column "{self.user}"')
         return self
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        return self.user, self.item
 
     @property
     def has_time(self) -> bool:
@@ -149,6 +158,10 @@ class ItemsFile(File, ItemSource):
                 "items may be listed"
             )
         return self
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        return (self.id,)
 
     @property
     def is_repeatable(self) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from io import StringIO
 from itertools import islice, product
 from operator import methodcaller
@@ -45,8 +45,15 @@ def read_csv(
         f"read_csv({literal(path)}, auto_detect = false, header = false, skip = {skip}, "
         f"delim = {literal(separator)}, quote = {literal(quote)}, "
         f"escape = {literal(escape or quote)}, parallel = {parallel}, columns = {{{columns}}}, "
-        f"max_line_size = {limits.ROW_BYTES}, buffer_size = {2 * limits.ROW_BYTES})"
+        f"max_line_size = {limits.ROW_BYTES}, buffer_size = {2 * limits.ROW_BYTES}, "
+        "hive_partitioning = false)"
     )
+
+
+@cache
+def _trials() -> Database:
+    """A database for reads that may fail, since an error would end the caller's transaction."""
+    return Database()
 
 
 @dataclass(frozen=True)
@@ -96,8 +103,7 @@ class _Reader:
         with self.copy.open("a", encoding="utf-8") as file:
             file.write(f"\n{self.separator.join([_END] * self.width)}\n")
         try:
-            with Database() as db:  # of its own, since an error would end the caller's transaction
-                reached = db.value(f"select bool_or(c0 = ?) from {self.sql}", _END)
+            reached = _trials().value(f"select bool_or(c0 = {literal(_END)}) from {self.sql}")
         except DatabaseError as error:
             row = re.search(r"CSV Error on Line: (\d+)", str(error))
             return _Fault(int(row[1]) if row else 1, str(error))
@@ -141,7 +147,7 @@ def delimited_table(path: Path, wanted: Collection[str], layout: Layout) -> Iter
         reader = _find_reader(path, copy, wanted, layout)
         cells = [reader.cell(index) for index in range(reader.width)]
         columns = by_name(zip(reader.header.names, cells, strict=True))
-        is_data = reader.header.is_data(cells)
+        is_data = reader.header.is_data()
         yield Table(str(path), reader.sql, columns, is_data, reader.locate, has_numbers=False)
 
 

@@ -10,10 +10,11 @@ from contextlib import contextmanager
 
 import duckdb
 
+from pipelines.sources.tables import limits
 from pipelines.sources.tables.operands import Node, column_name, typed_operands
 from pipelines.sources.tables.rows import Reading, Rows
 from pipelines.sources.tables.spellings import NUMBER, TRUTH, Kind
-from pipelines.warehouse.database import Database
+from pipelines.warehouse.database import Database, literal
 from recsys.errors import Problem
 
 # Not a full disk or a lack of memory, which are no fault of the expression's.
@@ -29,6 +30,7 @@ _CLOCK_OR_CHANCE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_LONG_LIST = 100
 _POSTGRES_CLOCK = re.compile(r"'(now|today)'(?=\s*::\s*(date|timestamp))", re.IGNORECASE)
 
 
@@ -45,6 +47,7 @@ class Expression:
 
     def __init__(self, db: Database, key: str, text: str, time_column: str | None = None) -> None:
         self._db, self._key, self._text, self._time_column = db, key, text, time_column
+        self._parts = 0
         self._mentions: list[tuple[str, Kind | None]] = []
         """Each column, once for each kind that it is read as."""
         try:
@@ -81,20 +84,44 @@ class Expression:
         same = (query.get(key) == bare[key] for key in bare.keys() - {"where_clause"})
         if len(tree["statements"]) > 1 or not all(same):
             raise self._refusal(f"it must be one {'condition' if self.kind is TRUTH else 'number'}")
-        self._rename_columns(query["where_clause"], self.kind)
+        self._rewrite(query["where_clause"], self.kind)
         with self._evaluating():
             rewritten: str = self._db.value("select json_deserialize_sql(?)", json.dumps(tree))
         return rewritten.partition(" WHERE ")[2]
 
-    def _rename_columns(self, node: Node, kind: Kind | None) -> None:
+    def _rewrite(self, node: Node, kind: Kind | None) -> None:
+        self._parts += 1
+        if self._parts > limits.EXPRESSION_PARTS:
+            raise Problem(
+                f"{self._key} has over {limits.EXPRESSION_PARTS:,} columns, values and operators, "
+                "which is the limit. A list counts as one, as in: code not in ('a', 'b', 'c')"
+            )
         if node["class"] in _FORBIDDEN:
             raise self._refusal("it may use only the values of one row")
         if name := column_name(node):
             if (name, kind) not in self._mentions:
                 self._mentions.append((name, kind))
             node["column_names"] = ["mentions", f"m{self._mentions.index((name, kind))}"]
-        for operand, its_kind in typed_operands(node, kind, self._time_column):
-            self._rename_columns(operand, its_kind)
+        operands = typed_operands(node, kind, self._time_column)
+        if node["type"] == "COMPARE_IN" and self._pack_list(node, kind=operands[0][1]):
+            operands = operands[:1]
+        for operand, its_kind in operands:
+            self._rewrite(operand, its_kind)
+
+    def _pack_list(self, node: Node, kind: Kind | None) -> bool:
+        """Make a long `in` list one value, if it can be: DuckDB sets aside 32 kB for each."""
+        sought, *listed = node["children"]
+        constants = [member.get("literal", {}) for member in listed]
+        is_plain = all(it.get("kind") in ("STRING", "INTEGER", "NUMERIC") for it in constants)
+        if len(listed) < _LONG_LIST or not is_plain:
+            return False
+        sql_type = "varchar" if kind is None else "double" if kind is NUMBER else "timestamp"
+        values = literal(json.dumps([constant["text"] for constant in constants]))
+        tree = self._parse(f"select list_contains({values}::json::{sql_type}[], 0::{sql_type})")
+        node.clear()
+        node.update(tree["statements"][0]["node"]["select_list"][0])
+        node["arguments"][1]["expression"]["child"] = sought
+        return True
 
     def _parse(self, query: str) -> Node:
         tree: Node = json.loads(self._db.value("select json_serialize_sql(?)", query))

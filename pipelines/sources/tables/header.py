@@ -22,16 +22,21 @@ class Header:
     fit: tuple[int, ...]
     """Greater is likelier. It starts with the number of wanted names."""
 
-    def is_data(self, cells: Sequence[str]) -> str:
-        """Return SQL that is false for an empty row, or the header of a file joined on."""
-        filled = " or ".join(f"trim({cell}) != ''" for cell in cells)
-        differs = " or ".join(
-            f"{cell} is distinct from {literal(name)}"
-            for cell, name in zip(cells, self.names, strict=True)
-            if name
+    def is_data(self) -> str:
+        """Return SQL over c0, c1 and so on: false for an empty row, or a joined file's header.
+
+        The cells are joined first, as an expression for each takes much memory in a wide table.
+        """
+        cells = [f"c{index}" for index in range(len(self.names))]
+        named = [cell for cell, name in zip(cells, self.names, strict=True) if name]
+        header = "\x1f".join(filter(None, self.names)).replace('"', "")
+        is_filled = f"""trim(concat({", ".join(cells)}), ' "') != ''"""
+        joined = f"""replace(concat_ws(chr(31), {", ".join(named)}), '"', '')"""
+        # The first test spares nearly every row the joining. Spaces and quotes sort before #.
+        return (
+            f"case when c0 >= '#' and c0 != {literal(self.names[0])} then true "
+            f"else {is_filled} and {joined} != {literal(header)} end"
         )
-        # The first test spares nearly every row the trimming.
-        return f"case when {cells[0]} >= '!' or {filled} then {differs} else false end"
 
 
 def find_header(

@@ -36,7 +36,7 @@ def _table(db: Database, path: Path, copy: Path) -> Table:
         start = file.read(2**16).lstrip()
     if re.match(r"\{u?'", start):
         copy = _from_python(path, copy)
-    source = f"{literal(copy)}, maximum_object_size = {limits.ROW_BYTES}"
+    source = f"{literal(copy)}, maximum_object_size = {limits.ROW_BYTES}, hive_partitioning = false"
     if re.match(r"\[|\{ *\n", start):
         form = "array" if start[0] == "[" else "unstructured"
         rows = f"read_json_objects({source}, format = '{form}')"

@@ -5,6 +5,8 @@ FILE_BYTES = 100 * 10**9
 WORKBOOK_BYTES = 4 * 10**9
 """Unpacked. A sheet is read into memory whole."""
 SHEET_CELLS = 200 * 10**6
+EMPTY_CELLS = 30 * 10**6
+"""Up to its last value, in a sheet that is over nine tenths empty."""
 ROW_BYTES = 16 * 10**6
 OVERLONG = f"of over {ROW_BYTES // 10**6} MB, which is the limit"
 COLUMNS = 10_000
@@ -14,3 +16,5 @@ PACKING = 300
 UNPACKED_FREELY = 64 * 10**6
 EXPRESSION = 100_000
 """Characters of SQL in one key, such as `where`."""
+EXPRESSION_PARTS = 10_000
+"""Its columns, values and operators. A list after `in` counts as one."""

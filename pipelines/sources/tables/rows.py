@@ -7,7 +7,8 @@ from functools import cached_property
 
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.spellings import NUMBER, Kind
-from pipelines.sources.tables.table import Table, trimmed
+from pipelines.sources.tables.stack import values
+from pipelines.sources.tables.table import Table, loosely, trimmed
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
@@ -29,12 +30,9 @@ class Rows:
     tables: Sequence[Table]
     names: Sequence[str]
     layout: Layout
-
-    @cached_property
-    def sql(self) -> str:
-        """SQL to follow FROM. The methods below return SQL over it."""
-        selects = (f"select {self._values(table)} from {table.rows}" for table in self.tables)
-        return f"(from ({' union all '.join(selects)}) where is_data)"
+    sql: str
+    """SQL to follow FROM, as `stacked` gives it. The methods below return SQL over it."""
+    id_names: Sequence[str] = ()
 
     def value(self, name: str) -> str:
         """Return text, or a list of text, as the file has it."""
@@ -48,7 +46,8 @@ class Rows:
             raise Problem(
                 f'{self.tables[0].origin}: column "{name}" holds lists, not single values'
             )
-        return trimmed(self.value(name))
+        text = trimmed(self.value(name))
+        return _whole(text) if loosely(name) in self._float_ids else text
 
     def ids(self, *names: str) -> list[str]:
         """Return ids. A line break inside one means that a stray quote has swallowed rows."""
@@ -124,17 +123,38 @@ class Rows:
     def find(self, condition: str, value: str) -> tuple[str, str] | None:
         """Return where the first rows that meet a condition are, and the first one's value."""
         # Counting rows takes one thread, so it waits until there is something to find.
-        if self.db.rows(f"select 1 from {self.sql} where {condition} limit 1"):
-            for table in self.tables:
-                values = self._values(table)
-                if found := table.find(self.db, f"is_data and {condition}", value, values):
-                    return found[0], json.dumps(found[1], ensure_ascii=False)
+        part = self.db.value(f"select min(part) from {self.sql} where {condition}")
+        for table in () if part is None else self.tables[part:]:
+            among = f"case when is_data then {condition} end"
+            if found := table.find(self.db, among, value, values(table, self.names)):
+                return found[0], json.dumps(found[1], ensure_ascii=False)
         return None
 
-    def _values(self, table: Table) -> str:
-        values = (f"{table.column(name)} as v{index}" for index, name in enumerate(self.names))
-        return f"{', '.join(values)}, {table.is_data} as is_data"
+    @cached_property
+    def _float_ids(self) -> set[str]:
+        return {loosely(name) for name in self.id_names if self._has_float_twins(name)}
+
+    def _has_float_twins(self, name: str) -> bool:
+        """Whether a column has both 17850 and 17850.0, as a data frame writes it beside a blank.
+
+        Among ids such as 2.1 and 2.2, though, 2 and 2.0 may well be two.
+        """
+        if self.is_list(name):
+            return False
+        value = self.value(name)
+        if not self.db.rows(f"select 1 from {self.sql} where contains({value}, '.0') limit 1"):
+            return False
+        ids = f"(select distinct trim({value}) as id from {self.sql})"
+        twins, decimals = self.db.rows(
+            f"select count(id) - count(distinct {_whole('id')}), "
+            rf"count(*) filter (regexp_full_match(id, '\d+\.0*[1-9]\d*')) from {ids}"
+        )[0]
+        return bool(twins > decimals)
 
     @cached_property
     def _types(self) -> dict[str, str]:
         return self.db.columns(f"from {self.sql}")
+
+
+def _whole(text: str) -> str:
+    return rf"regexp_replace({text}, '^(-?\d+)\.0+$', '\1')"

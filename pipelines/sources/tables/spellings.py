@@ -32,14 +32,19 @@ def _whole(text: str) -> str:
 
 
 def _with_point(text: str) -> str:
-    bare = _matching(text, r"[+-]?(\d{1,99}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?", f"{text}::double")
-    grouped = _matching(
-        text,
-        r"[+-]?[1-9]\d{0,2}([,'\pZ]\d{3})+(\.\d*)?",
-        rf"regexp_replace({text}, '[^\d.-]', '', 'g')::double",
+    """Accounts write a negative amount as (1) or 1-, and may add a currency's sign."""
+    unpriced = rf"regexp_replace({text}, '\pZ?\p{{Sc}}\pZ?', '')"
+    signed = (
+        rf"regexp_replace({unpriced}, '^\((.+)\)$|^(.+)-$|^[\x{{2212}}\p{{Pd}}](.+)$', '-\1\2\3')"
     )
-    thumb = _matching(text, "(?i)true|false", f"{text}::boolean::double")
-    return f"case {bare} {grouped} {thumb} end"
+    bare = _matching("it", r"[+-]?(\d{1,99}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?", "it::double")
+    grouped = _matching(
+        "it",
+        r"[+-]?[1-9]\d{0,2}([,'\pZ]\d{3})+(\.\d*)?",
+        r"regexp_replace(it, '[^\d.-]', '', 'g')::double",
+    )
+    thumb = _matching("it", "(?i)true|false", "it::boolean::double")
+    return f"list_transform([{signed}], lambda it: case {bare} {grouped} {thumb} end)[1]"
 
 
 def _with_comma(text: str) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from glob import escape
 from pathlib import Path
+from urllib.parse import unquote
 
 from duckdb.sqltypes import DuckDBPyType
 
@@ -14,11 +16,29 @@ from pipelines.sources.tables.text import scratch_file
 from pipelines.warehouse.database import Database, DatabaseError, identifier, literal
 from recsys.errors import Problem
 
+_NO_VALUE = ("NULL", "__HIVE_DEFAULT_PARTITION__")
+
+
+def read_parquet(*files: Path) -> str:
+    """Return SQL that reads just these files, and takes no column from a folder's name."""
+    names = ", ".join(literal(escape(str(file))) for file in files)
+    return f"read_parquet([{names}], hive_partitioning = false, union_by_name = true)"
+
 
 @contextmanager
 def parquet_table(db: Database, path: Path) -> Iterator[Table]:
+    """A folder such as month=3 gives a column, but only to a file that lacks it."""
     with scratch_file(path):
-        yield _table(db, str(path), path)
+        table = _table(db, str(path), path)
+        folders = {name: [sql] for name, sql in _partitions(path) if not table.has(name)}
+        yield replace(table, columns={**table.columns, **folders})
+
+
+def _partitions(path: Path) -> Iterator[tuple[str, str]]:
+    for folder in path.parent.parts:
+        name, _, value = map(unquote, folder.partition("="))
+        if name and value:
+            yield name, "null::varchar" if value in _NO_VALUE else literal(value)
 
 
 @contextmanager
@@ -30,7 +50,7 @@ def database_table(db: Database, path: Path, table: str | None) -> Iterator[Tabl
 
 
 def _table(db: Database, origin: str, file: Path) -> Table:
-    rows = f"read_parquet({literal(escape(str(file)))})"
+    rows = read_parquet(file)
     try:
         relation = db.query(f"from {rows}")
     except DatabaseError as error:

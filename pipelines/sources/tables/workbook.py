@@ -1,27 +1,24 @@
 """Spreadsheets. A cell is read as its value, not as its format shows it."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile
 
 import fastexcel
 import polars as pl
 
-from pipelines.sources.tables import limits
+from pipelines.sources.tables.extent import require_within_limits
 from pipelines.sources.tables.header import HEAD_ROWS, Header, find_header
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.table import Table, by_name, places, require_width
-from pipelines.warehouse.database import literal
+from pipelines.sources.tables.typed import read_parquet
 from recsys.errors import Problem
-
-_EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def workbook_tables(path: Path, copy: Path, wanted: Collection[str], layout: Layout) -> list[Table]:
     """Read the sheets that the layout names, or else the one with the most wanted columns."""
     try:
-        _require_within_limits(path)
+        require_within_limits(path)
         book = fastexcel.read_excel(path)
         for name in layout.sheet or ():
             if name not in book.sheet_names:
@@ -64,27 +61,8 @@ def _table(origin: str, sheet: pl.DataFrame, header: Header, copy: Path) -> Tabl
     sheet.slice(header.skip).write_parquet(copy)
     return Table(
         origin,
-        f"read_parquet({literal(copy)})",
+        read_parquet(copy),
         by_name(zip(header.names, cells, strict=True)),
-        header.is_data(cells),
+        header.is_data(),
         lambda rows: places("row", [header.skip + row for row in rows]),
     )
-
-
-def _require_within_limits(path: Path) -> None:
-    """A sheet takes memory for every cell up to its last, however few of them are filled."""
-    if not is_zipfile(path):
-        return
-    with ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise Problem(f"{path} unpacks to over {limits.WORKBOOK_BYTES // 10**9} GB, the limit")
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                extent = _EXTENT.search(part.read(4096))
-            if extent:
-                width = sum((c - 64) * 26**power for power, c in enumerate(reversed(extent[1])))
-                if width * int(extent[2]) > limits.SHEET_CELLS:
-                    raise Problem(
-                        f"{path} has a sheet that reaches {extent[1].decode()}{int(extent[2])}; "
-                        f"the limit is {limits.SHEET_CELLS:,} cells. Delete what lies past the data"
-                    )
