@@ -6,11 +6,10 @@ from pathlib import Path
 from pipelines.init.draft import Section, render
 from pipelines.init.interactions import draft_interactions
 from pipelines.init.items import draft_items
-from pipelines.init.protocol import draft_protocol, load_pairs
+from pipelines.init.protocol import draft_protocol
 from pipelines.init.sample import Sample, Upload
 from pipelines.init.text import draft_text
 from pipelines.scratch import scratch_folder
-from pipelines.sources.files import InteractionsFile
 from pipelines.study.lineup import default_lineup
 from pipelines.warehouse.database import Database
 
@@ -21,14 +20,8 @@ def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str
         events = Sample.of(db, interactions)
         catalogue = Sample.of(db, items) if items else None
         sections = [draft_interactions(events, catalogue)]
-        source = interactions.settings(InteractionsFile, sections[0].keys)
-        with interactions.asking():
-            load_pairs(db, source)
-        if own := source.own_items():
-            with own.query(db):  # which refuses text that users wrote
-                pass
         if catalogue:
-            sections.append(draft_items(catalogue, source.item))
+            sections.append(draft_items(catalogue, sections[0].keys["item"]))
         sections += _method(db, catalogue or events, sections[-1].keys.get("attributes", []))
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", output.stem).strip("_-")[:64] or "study"
     return render(name, sections, output.absolute().parent)

@@ -22,6 +22,12 @@ class Section:
     def set(self, key: str, value: object, reason: str = "") -> None:
         self.keys[key], self.reasons[key] = value, reason
 
+    def set_after(self, earlier: str, key: str, value: object, reason: str = "") -> None:
+        """Put a key beside the one that it belongs with."""
+        keys = list(self.keys.items())
+        keys.insert(list(self.keys).index(earlier) + 1, (key, value))
+        self.keys, self.reasons[key] = dict(keys), reason
+
     def note(self, text: str) -> None:
         self.notes.append(text)
 

@@ -1,33 +1,67 @@
 """The [interactions] table."""
 
-from pipelines.init import names
-from pipelines.init.content import describes_items, text_columns
+from pipelines.init import filters, names
+from pipelines.init.content import describes_items, drop_lists_of_users, text_columns
 from pipelines.init.draft import Section
+from pipelines.init.ratings import draft_threshold
 from pipelines.init.sample import Sample
+from pipelines.sources.files import InteractionsFile
 from pipelines.sources.tables.spellings import NUMBER, TIME, Kind
 from pipelines.sources.tables.table import loosely
-from pipelines.warehouse.database import identifier, literal
+from pipelines.warehouse.database import Database, identifier, literal
 from recsys.errors import Problem
 from recsys.settings import quoted
 
-_PLACEHOLDERS = (
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "<na>",
-    "guest",
-    "anonymous",
-    "(not set)",
-)
-_THRESHOLDS = {1: 1, 5: 4, 10: 7}  # by the top of the scale
-_MOST_UNRATED = 0.2
-
 
 def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
+    """Choose the keys, and leave the rows that they give in `events` and `pairs`."""
+    db, upload = sample.rows.db, sample.upload
+    with upload.asking():
+        section = _draft_columns(sample, catalogue)
+        _load_events(db, upload.settings(InteractionsFile, section.keys))
+    filters.drop_stray_dates(section, sample)
+    if "rating" in section.keys and "min_rating" not in section.keys:
+        draft_threshold(db, section)
+    source = upload.settings(InteractionsFile, section.keys)
+    _load_pairs(db, source)
+    if own := source.own_items():
+        with own.query(db) as rows:  # which refuses text that users wrote
+            db.run(f"create table items as {rows}")
+        drop_lists_of_users(section, sample)
+    return section
+
+
+def _draft_columns(sample: Sample, catalogue: Sample | None) -> Section:
+    given = sample.upload.given
     section = Section("interactions", {"path": sample.upload.path})
+    user, item = ids = _ids(sample, catalogue)
+    section.keys |= {"user": user, "item": item}
+    whole = sample.in_full(having=ids)
+    for key in ("rating", "time"):
+        if given.get(key):
+            sample.own_name(given[key])  # so that a mistake is told all the file's columns
+    if rating := _optional(whole, "rating", names.RATING, NUMBER):
+        section.set("rating", rating)
+        if "min_rating" in given:
+            section.set("min_rating", given["min_rating"])
+    if time := _optional(whole, "time", names.TIME, TIME):
+        section.set("time", time)
+    if given.get("order"):
+        section.set("order", sample.own_name(given["order"]))
+    if "where" not in given:
+        filters.drop_returns(section, whole)
+        for name in ids:
+            filters.drop_placeholders(section, whole, name)
+    if not catalogue and "attributes" not in given:
+        _describe(section, sample, user, item)
+    for key, value in given.items():
+        if key not in section.keys and value not in ("", []):
+            section.set(key, value)
+    _warn(section, whole, ids)
+    return section
+
+
+def _ids(sample: Sample, catalogue: Sample | None) -> list[str]:
     users = names.USER.candidates(sample.singles)
     is_named = users or "user" in sample.upload.given
     if catalogue and not is_named and names.USER.candidates(catalogue.singles):
@@ -41,20 +75,7 @@ def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
     item = _choose(sample, "item", [name for name in items if loosely(name) in listed] or items)
     for name in (user, item):
         sample.require_header(name, f"select {sample.rows.text(name)} from {sample.rows.sql}")
-    section.keys |= {"user": user, "item": item}
-    with sample.upload.asking():
-        if rating := _optional(sample, "rating", names.RATING, NUMBER):
-            _rate(section, sample, rating)
-        if time := _optional(sample, "time", names.TIME, TIME):
-            section.set("time", time)
-        _filter(section, sample, [user, item])
-    if not catalogue and "attributes" not in sample.upload.given:
-        _describe(section, sample, user, item)
-    for key, value in sample.upload.given.items():
-        if key not in section.keys and value not in ("", []):
-            section.set(key, value)
-    _warn(section, sample, [user, item])
-    return section
+    return [user, item]
 
 
 def _choose(sample: Sample, key: str, candidates: list[str]) -> str:
@@ -78,52 +99,10 @@ def _optional(sample: Sample, key: str, role: names.Role, kind: Kind) -> str | N
 
 def _mostly(sample: Sample, name: str, kind: Kind) -> bool:
     """A few bad values do not hide a column: reading it whole then names their lines."""
-    readings = ", ".join(read("text") for read in kind.conventions.values())
-    values = f"select {sample.rows.text(name)} as text from {sample.rows.sql} limit 2000"
-    share = sample.rows.db.value(
-        f"select avg((coalesce({readings}) is not null)::int) from ({values}) "
-        f"where {kind.is_given('text')}"
-    )
-    return (share or 0) >= 0.5
-
-
-def _rate(section: Section, sample: Sample, column: str) -> None:
-    section.set("rating", column)
-    if "min_rating" in sample.upload.given:
-        section.set("min_rating", sample.upload.given["min_rating"])
-        return
-    rating = sample.rows.reading(column, NUMBER).sql
-    low, top, unrated = sample.select(
-        f"min({rating}), max({rating}), avg((coalesce({rating}, 0) <= 0)::int)"
-    )[0]
-    span = f"Ratings run from {low or 0:g} to {top or 0:g}"
-    if top not in _THRESHOLDS or low == top:
-        section.reasons["rating"] = f"{span}. Every row counts as liked, unless you set min_rating."
-    elif top > 1 and unrated > _MOST_UNRATED:
-        section.reasons["rating"] = (
-            f"{span}, but {unrated:.0%} of rows have none above 0. So every row counts as liked, "
-            "unless you set min_rating."
-        )
-    else:
-        section.set("min_rating", _THRESHOLDS[top], f"{span}. This and above counts as liked.")
-
-
-def _filter(section: Section, sample: Sample, ids: list[str]) -> None:
-    """Leave out returns, and the one great user that a word for "nobody" would make."""
-    if "where" in sample.upload.given:
-        return
-    conditions, reasons = [], []
-    quantities = names.QUANTITY.candidates(sample.singles)
-    if len(quantities) == 1 and 0 < sample.share(quantities[0], r"^-\d") < 0.5:
-        conditions.append(f"{identifier(quantities[0])} > 0")
-        reasons.append("A negative quantity is taken to be a return.")
-    for name in ids:
-        for value in sample.commonest(name, 3):
-            if value.lower() in _PLACEHOLDERS:
-                conditions.append(f"{identifier(name)} != {literal(value)}")
-                reasons.append(f'"{value}" is taken to mean that a row has no {name}.')
-    if conditions:
-        section.set("where", " and ".join(conditions), " ".join(reasons))
+    text = sample.rows.text(name)
+    values = f"select {text} as text from {sample.rows.sql} where {kind.is_given(text)} limit 2000"
+    is_read = f"{kind.by_any_convention('text')} is not null"
+    return (sample.rows.db.value(f"select avg(({is_read})::int) from ({values})") or 0) >= 0.5
 
 
 def _describe(section: Section, sample: Sample, user: str, item: str) -> None:
@@ -136,6 +115,7 @@ def _describe(section: Section, sample: Sample, user: str, item: str) -> None:
 
 
 def _warn(section: Section, sample: Sample, ids: list[str]) -> None:
+    sample.note_unseen(section)
     for name in names.EVENT.candidates(sample.singles):
         if "where" not in sample.upload.given and 1 < len(kinds := sample.commonest(name, 9)) < 9:
             example = f"{identifier(name)} = {literal(kinds[0])}"
@@ -149,3 +129,29 @@ def _warn(section: Section, sample: Sample, ids: list[str]) -> None:
                 f'Warning: "{name}" has ids such as 9.78014E+12. A spreadsheet has rounded them, '
                 "so different ids may have become one. Export that column again as text."
             )
+
+
+def _load_events(db: Database, source: InteractionsFile) -> None:
+    ordinal = "" if source.has_order else ", null::double as ordinal"
+    with source.query(db) as rows:
+        db.run(f"create table raw_interactions as select *{ordinal} from ({rows})")
+    db.run(
+        "create view events as from raw_interactions "
+        "where selected and user_id is not null and item_id is not null"
+    )
+
+
+def _load_pairs(db: Database, source: InteractionsFile) -> None:
+    """Keep each user and item once. `place` sorts a user's pairs, where anything does."""
+    liked = (
+        "true" if source.min_rating is None else f"coalesce(rating >= {source.min_rating}, false)"
+    )
+    known = "time" if source.has_time else "ordinal"
+    step = "time::date" if source.has_time else "ordinal"
+    db.run(
+        f"create table pairs as select user_id, item_id, bool_or({liked}) as liked, "
+        f"min(time)::date as day, min({step}) < max({step}) as is_repeated, "
+        f"min({{time: time, ordinal: ordinal}}) filter ({known} is not null) as place "
+        "from events group by all"
+    )
+    db.run("create view interactions as select user_id, item_id from pairs where liked")

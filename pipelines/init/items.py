@@ -1,12 +1,13 @@
 """The [items] table."""
 
-from pipelines import SQL
 from pipelines.init import names
-from pipelines.init.content import text_columns
+from pipelines.init.checks import findings
+from pipelines.init.content import drop_lists_of_users, text_columns
 from pipelines.init.draft import Section
 from pipelines.init.sample import Sample
 from pipelines.sources.files import ItemsFile
 from pipelines.sources.tables.table import loosely
+from pipelines.warehouse.database import identifier
 from recsys.errors import Problem
 from recsys.settings import quoted
 
@@ -30,6 +31,12 @@ def draft_items(sample: Sample, item_column: str) -> Section:
     with sample.upload.asking():
         matched, used = _match(sample, section)
     section.reasons["id"] = f"This file has {matched:,} of the interactions' {used:,} items."
+    drop_lists_of_users(section, sample)
+    if "attributes" not in section.keys:
+        raise Problem(
+            f"{sample.upload.path} has no content. {' '.join(section.notes)} Leave the file out"
+        )
+    sample.note_unseen(section)
     return section
 
 
@@ -100,12 +107,15 @@ def _date(section: Section, sample: Sample) -> None:
 def _match(sample: Sample, section: Section) -> tuple[int, int]:
     db = sample.rows.db
     with sample.upload.settings(ItemsFile, section.keys).query(db) as rows:
-        db.run(f"create table raw_items as select item_id from ({rows})")
-    db.run("create view events as from pairs")
-    for problem in db.values((SQL / "checks" / "ids_match.sql").read_text("utf-8")):
-        raise Problem(f"{sample.upload.path}: {problem}, or name the right column with --items-id")
+        db.run(f"create table raw_items as {rows}")
+    attributes = ", ".join(map(identifier, section.keys["attributes"]))
+    db.run(f"create view items as select item_id, {attributes} from raw_items")
+    for found in findings(db, "ids_match"):
+        raise Problem(
+            f"{sample.upload.path}: {found['problem']}, or name the right column with --items-id"
+        )
     matched, used = db.rows(
-        "select count(*) filter (item_id in (from raw_items)), count(*) "
+        "select count(*) filter (item_id in (select item_id from items)), count(*) "
         "from (select distinct item_id from pairs)"
     )[0]
     return matched, used

@@ -87,6 +87,7 @@ RELEASED = _role(
         *("released", "yearofpublication", "datefirstavailable"),
     ]
 )
+ROLES = (USER, ITEM, RATING, TIME, QUANTITY, EVENT)
 KNOWN = frozenset(
     name for role in (USER, ITEM, RATING, TIME, QUANTITY) for tier in role.tiers for name in tier
 ) | {"id", "title", "name", "description"}

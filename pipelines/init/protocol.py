@@ -1,7 +1,6 @@
-"""The [protocol] table: the most lifelike split that tests most users."""
+"""The [protocol] table: the most lifelike split that tests enough users."""
 
 from pipelines.init.draft import Section
-from pipelines.sources.files import InteractionsFile
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
@@ -11,63 +10,98 @@ _HIDDEN = (10, 5, 3, 2, 1)
 _MOST = 0.5
 _NEARLY_ALL = 0.8
 _FEW_USERS = 200
-
-
-def load_pairs(db: Database, source: InteractionsFile) -> None:
-    """Read every row, and keep each user and item once, in the table `pairs`."""
-    liked = (
-        "true" if source.min_rating is None else f"coalesce(rating >= {source.min_rating}, false)"
-    )
-    with source.query(db) as rows:
-        db.run(
-            f"create table pairs as select user_id, item_id, bool_or({liked}) as liked, "
-            f"min(time)::date as day from ({rows}) "
-            "where selected and user_id is not null and item_id is not null group by all"
-        )
+_ENOUGH_USERS = 1000
+_MANY_REPEATS = 0.02
 
 
 def draft_protocol(db: Database) -> Section:
     db.run(
-        "create table histories as "
-        "select user_id, count(*) as items, min(day) as first_day "
-        "from pairs where liked group by all"
+        "create table histories as select user_id, count(*) as items, min(day) as first_day, "
+        "min(place) < max(place) as is_ordered from pairs where liked group by all"
     )
-    users, testable = db.rows("select count(*), count(*) filter (items > 1) from histories")[0]
+    users, testable, ordered = db.rows(
+        "select count(*), count(*) filter (items > 1), count(*) filter (is_ordered) from histories"
+    )[0]
     if not testable:
         raise Problem(
             f"none of the {users:,} users has two liked items, so none can be tested. "
             "Check --user, --item, --min-rating and --where"
         )
+    among = f"of the {users:,} users"
+    if testable < users:
+        among += f" ({testable:,} have two items or more)"
     section = Section("protocol")
-    among = f"of the {users:,} users" + f" ({testable:,} have two items or more)" * (
-        testable < users
-    )
     by_window = _tested_by_window(db)
-    if enough := [days for days, tested in by_window.items() if tested > _MOST * testable]:
-        reason = (
-            "Train on the past and test on what came next, as a live recommender must. "
-            f"That tests about {by_window[enough[0]]:,} {among}."
-        )
-        section.set("split", "time", reason)
-        section.keys |= {"window_days": enough[0], "folds": _WINDOWS}
-        return section
-    hidden, tested = _most_hidden(db, testable)
-    reason = f"Hide {hidden} of each user's items, at random. That tests {tested:,} {among}."
-    section.set("split", "given", reason)
-    section.keys |= {
-        "hidden": hidden,
-        "min_train": hidden,
-        "folds": 10 if tested >= _FEW_USERS else 3,
-    }
+    if days := _shortest_window(by_window, testable):
+        tested = by_window[days]
+        _by_time(section, days, f"about {tested:,} {among}")
+    elif ordered:
+        tested = ordered
+        _by_last(db, section, by_window, f"about {tested:,} {among}")
+    else:
+        hidden, tested = _most_hidden(db, testable)
+        _at_random(db, section, hidden, tested, among)
+    if tested < _FEW_USERS:
+        section.note("With so few users, only large differences will show.")
+    if ordered:
+        _note_repeats(db, section)
+    return section
+
+
+def _shortest_window(by_window: dict[int, int], testable: int) -> int | None:
+    """Prefer one that tests most users. Failing that, many will do."""
+    most = [days for days, tested in by_window.items() if tested > _MOST * testable]
+    many = [days for days, tested in by_window.items() if tested >= _ENOUGH_USERS]
+    return min(most or many, default=None)
+
+
+def _by_time(section: Section, days: int, tested: str) -> None:
+    reason = (
+        "Train on the past and test on what came next, as a live recommender must. "
+        f"That tests {tested}."
+    )
+    section.set("split", "time", reason)
+    section.keys |= {"window_days": days, "folds": _WINDOWS}
+
+
+def _by_last(db: Database, section: Section, by_window: dict[int, int], tested: str) -> None:
+    reason = (
+        f"Hide each user's last new item, or all that tie for last. That tests {tested}. "
+        "The cost is that models see other users' futures, which can flatter them."
+    )
+    section.set("split", "last", reason)
     if any(by_window.values()):
         days = max(by_window, key=by_window.__getitem__)
         section.note(
-            f'A random split lets models see the future. split = "time" with window_days = {days} '
-            f"and no hidden key does not, but would test only about {by_window[days]:,} users."
+            f'split = "time" with window_days = {days} shows no model the future, but would test '
+            f"only about {by_window[days]:,} users."
         )
-    if tested < _FEW_USERS:
-        section.note("With so few users, only large differences will show.")
-    return section
+    elif db.value("select count(day) from pairs"):
+        section.note(
+            'split = "time" shows no model the future, but no length of window gives it returning '
+            f"users to test in each of {_WINDOWS} windows, and in one before them to tune on."
+        )
+
+
+def _at_random(db: Database, section: Section, hidden: int, tested: int, among: str) -> None:
+    reason = f"Hide {hidden} of each user's items, at random. That tests {tested:,} {among}."
+    section.set("split", "given", reason)
+    folds = 10 if tested >= _FEW_USERS else 3
+    section.keys |= {"hidden": hidden, "min_train": hidden, "folds": folds}
+    if db.value("select count(place) from pairs"):
+        section.note(
+            "No user's liked items differ in date or order, so there is no last one to hide. "
+            "If a column does order them, pass it with --order."
+        )
+
+
+def _note_repeats(db: Database, section: Section) -> None:
+    share = db.value("select avg(is_repeated::int) from pairs where liked")
+    if share >= _MANY_REPEATS:
+        section.note(
+            f"Users come back to {share:.0%} of the items that they choose. Recommenders are "
+            "judged on what is new to a user; to count what they take again, set repeats = true."
+        )
 
 
 def _tested_by_window(db: Database) -> dict[int, int]:

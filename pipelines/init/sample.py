@@ -1,20 +1,21 @@
-"""The first rows of a user's file, from which its columns are recognised."""
+"""A user's file as init looks at it: the first rows, and all of the columns that have a role."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from pipelines.init import names
+from pipelines.init.draft import Section
 from pipelines.sources.files import File
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.stack import stacked
-from pipelines.sources.tables.table import Table
+from pipelines.sources.tables.table import Table, loosely
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 from recsys.settings import Settings, quoted
@@ -22,7 +23,8 @@ from recsys.settings import Settings, quoted
 S = TypeVar("S", bound=Settings)
 
 _CELLS = 2_000_000
-_NAMING_KEYS = ("user", "item", "id", "rating", "time", "released")
+_COLUMNS = 300  # each takes a few queries
+_NAMING_KEYS = ("user", "item", "id", "rating", "time", "order", "released")
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,13 @@ class Upload:
 class Sample:
     upload: Upload
     rows: Rows
+    """The first rows."""
+    whole: Rows
+    """All the rows, of the columns that the user has named or whose names suggest a role."""
     filled: Mapping[str, float]
     """For each column that has values, in the file's order, the share of rows that have one."""
+    unseen: int
+    """How many columns of a very wide file were not looked at."""
 
     @classmethod
     def of(cls, db: Database, upload: Upload) -> "Sample":
@@ -79,24 +86,36 @@ class Sample:
         for path in file.inputs():
             if not path.is_file():
                 raise Problem(f"{path} is not a file")
-        named = (upload.given.get(key) for key in _NAMING_KEYS)
-        with upload.asking(), file.tables(db, [*names.KNOWN, *filter(None, named)]) as tables:
+        named = list(filter(None, map(upload.given.get, _NAMING_KEYS)))
+        with upload.asking(), file.tables(db, [*names.KNOWN, *named]) as tables:
             columns = [name for name, sql in tables[0].columns.items() if len(sql) == 1]
             columns = [name for name in columns if all(table.has(name) for table in tables)]
             if not columns:
                 raise Problem(
                     f"{upload.path} has no column with a name of its own. {upload.header_advice}"
                 )
-            with stacked(db, tables, columns) as sql:
-                db.run(f"create table {upload.table} as from {sql} limit {_CELLS // len(columns)}")
-        values = {name: [f"v{index}"] for index, name in enumerate(columns)}
-        table = Table(str(upload.path), upload.table, values, has_numbers=tables[0].has_numbers)
-        rows = Rows(db, [table], columns, file, upload.table)
-        shares = (f"avg((coalesce(len({rows.value(name)}), 0) > 0)::int)" for name in columns)
-        filled = db.rows(f"select {', '.join(shares)} from {rows.sql}")[0]
-        if not any(filled):
+            seen, with_role = _worth_a_look(columns, named, upload.given.get("attributes", []))
+            head = _copy(db, upload, file, tables, seen, limit=_CELLS // len(columns))
+            needs_all = upload.table == "interactions" and with_role
+            whole = _copy(db, upload, file, tables, with_role) if needs_all else head
+        filled = {name: share for name, share in (_filled(head) | _filled(whole)).items() if share}
+        if not filled:
             raise Problem(f"{upload.path} has no rows below its header")
-        return cls(upload, rows, {name: it for name, it in zip(columns, filled, strict=True) if it})
+        return cls(upload, head, whole, filled, len(columns) - len(seen))
+
+    def in_full(self, having: Sequence[str]) -> "Sample":
+        """Return all the rows that have some ids, as a row of totals does not."""
+        condition = " and ".join(f"{self.whole.text(name)} is not null" for name in having)
+        rows = replace(self.whole, sql=f"(from {self.whole.sql} where {condition})")
+        filled = {name: share for name, share in self.filled.items() if name in rows.names}
+        return replace(self, rows=rows, filled=filled)
+
+    def note_unseen(self, section: Section) -> None:
+        if self.unseen:
+            section.note(
+                f"The last {self.unseen:,} columns of this wide file were not looked at. To use "
+                "one as content, name it with --attribute."
+            )
 
     @property
     def singles(self) -> list[str]:
@@ -145,3 +164,37 @@ class Sample:
             return Problem(f"{start}. Pass {flag} with one of {quoted(candidates)}")
         known = quoted([name[:60] for name in self.singles[:60]])
         return Problem(f"{start}. Pass {flag} with one of {known}. {self.upload.header_advice}")
+
+
+def _worth_a_look(
+    columns: Sequence[str], named: Sequence[str], attributes: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """Return the columns to look at, in the file's order, and those of them that have a role."""
+    keys, content = set(map(loosely, named)), set(map(loosely, attributes))
+    hinted = [name for name in columns if any(role.fits(name) for role in names.ROLES)]
+    with_role = {*hinted[:_COLUMNS], *(name for name in columns if loosely(name) in keys)}
+    chosen = {*columns[:_COLUMNS], *with_role}
+    seen = [name for name in columns if name in chosen or loosely(name) in content]
+    return seen, [name for name in seen if name in with_role]
+
+
+def _copy(
+    db: Database,
+    upload: Upload,
+    file: File,
+    tables: Sequence[Table],
+    columns: Sequence[str],
+    limit: int | None = None,
+) -> Rows:
+    name = f"{upload.table}_{'head' if limit else 'whole'}"
+    with stacked(db, tables, columns) as sql:
+        db.run(f"create table {name} as from {sql} limit {limit or 'null'}")
+    values = {column: [f"v{index}"] for index, column in enumerate(columns)}
+    table = Table(str(upload.path), name, values, has_numbers=tables[0].has_numbers)
+    return Rows(db, [table], columns, file, name)
+
+
+def _filled(rows: Rows) -> dict[str, float]:
+    shares = (f"avg((coalesce(len({rows.value(name)}), 0) > 0)::int)" for name in rows.names)
+    found = rows.db.rows(f"select {', '.join(shares)} from {rows.sql}")[0]
+    return dict(zip(rows.names, found, strict=True))

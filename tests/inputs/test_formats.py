@@ -3,6 +3,7 @@ import gzip
 import json
 import lzma
 from datetime import datetime
+from zipfile import ZipFile
 
 import pytest
 import xlsxwriter
@@ -242,13 +243,71 @@ def test_a_huge_file_is_refused_before_it_is_read(tmp_path):
         InteractionsFile(path=tmp_path / "a.csv").inputs()
 
 
-def test_a_stray_cell_in_a_sheets_far_corner_is_refused(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+@pytest.mark.parametrize("corner", ["XFD1048576", "CZ1048576"])
+def test_a_stray_cell_is_refused_whatever_extent_its_sheet_declares(tmp_path, corner):
+    with xlsxwriter.Workbook(tmp_path / "true.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "user_id")
-        sheet.write("XFD1048576", "x")
-    with pytest.raises(Problem, match="reaches XFD1048576"):
+        sheet.write(corner, "x")
+    with ZipFile(tmp_path / "true.xlsx") as true, ZipFile(tmp_path / "a.xlsx", "w") as streamed:
+        for name in true.namelist():
+            streamed.writestr(name, true.read(name).replace(f"A1:{corner}".encode(), b"A1"))
+    with pytest.raises(Problem, match=f"reaches {corner}"):
         interactions(tmp_path / "a.xlsx")
+
+
+def test_a_far_cell_that_is_only_formatted_does_no_harm(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["user_id", "u"])
+        sheet.write_column("B1", ["item_id", "i"])
+        sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+    assert interactions(tmp_path / "a.xlsx") == [("u", "i")]
+
+
+def test_an_id_written_as_a_float_in_some_rows_is_one_id(tmp_path):
+    written(tmp_path / "1.csv", "user_id,item_id\n17850,7\n12,7.0\n")
+    written(tmp_path / "2.csv", "user_id,item_id\n17850.0,8.0\n13.0,a.0\n")
+    found = interactions(tmp_path / "*.csv", "* exclude (rating, time)", where="user_id != '13'")
+    assert found == [
+        ("17850", "7", True),
+        ("12", "7", True),
+        ("17850", "8", True),
+        ("13", "a.0", False),
+    ]
+    assert items(tmp_path / "1.csv", "user_id") == [("7", "17850"), ("7", "12")]
+
+
+@pytest.mark.parametrize("ids", [["2", "2.0", "2.1"], ["1.0", "2"]])
+def test_ids_that_only_look_like_floats_stay_as_typed(tmp_path, ids):
+    path = written(tmp_path / "a.csv", "user_id,item_id\n" + "".join(f"u,{id}\n" for id in ids))
+    assert interactions(path) == [("u", id) for id in ids]
+
+
+def test_a_folder_gives_only_a_column_that_the_file_lacks(tmp_path):
+    path = tmp_path / "at=2020-01-01" / "shop=St%20Ives" / "a.parquet"
+    path.parent.mkdir(parents=True)
+    with Database() as db:
+        db.run(f"copy ({TYPED}) to {literal(path)}")
+    assert read(path) == EXPECTED
+    assert interactions(path, "user_id", user="shop") == [("St Ives",)] * 2
+
+
+def test_the_temporary_folders_name_replaces_no_column(tmp_path, monkeypatch):
+    (folder := tmp_path / "c0=x" / "json=x" / "v0=x" / "user_id=x").mkdir(parents=True)
+    monkeypatch.setattr("pipelines.scratch._own_folder", lambda: folder)
+    written(tmp_path / "a.json", json.dumps(RECORDS))
+    workbook(tmp_path / "b.xlsx", Orders=[["user_id", "item_id", "stars", "at"], *EXPECTED])
+    for number in range(12):
+        written(tmp_path / f"{number}.csv", CSV)
+    assert read(tmp_path / "*.*") == EXPECTED * 14
+
+
+def test_a_bad_row_among_many_files_is_named(tmp_path):
+    for number in range(30):
+        written(tmp_path / f"{number:02}.csv", CSV + "u,i,good,\n" * (number == 20))
+    with pytest.raises(Problem, match=r'20\.csv, line 4: column "stars"'):
+        read(tmp_path / "*.csv")
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ def table(header, row, *, users=20, each=12):
             item = (user + 3 * turn) % 25
             fields = {"u": user, "i": item, "n": turn % 5 + 1, "name": f"the {NOUNS[item % 5]}"}
             fields |= {"day": date(2026, 1, 1) + timedelta(5 * turn), "said": NOUNS[user % 5]}
+            fields["ms"] = 1433221332117 + 5 * turn * 86_400_000
             lines.append(row.format(**fields))
     return "\n".join(lines) + "\n"
 
@@ -62,7 +63,7 @@ def init(tmp_path):
         ("userID\tartistID\tweight", "{u}\t{i}\t{n}00", {"user": "userID", "item": "artistID"}),
         (
             "timestamp,visitorid,event,itemid,transactionid",
-            "143322133211{n},{u},view,{i},",
+            "{ms},{u},view,{i},",
             {"user": "visitorid", "item": "itemid", "time": "timestamp"},
         ),
         (
@@ -160,14 +161,6 @@ def test_an_items_file_that_will_not_do(init, items, message):
     assert re.search(message, init(PLAIN, items=items))
 
 
-def test_time_is_the_split_only_if_it_tests_most_users(init):
-    regulars = table("user,item,date", "{u},{i},{day}")
-    assert init(regulars)["protocol"] == {"split": "time", "window_days": 7, "folds": 3}
-    visitors = table("user,item,date", "{u},{i},20{u:02}-01-01")
-    expected = {"split": "given", "hidden": 5, "min_train": 5, "folds": 3}
-    assert init(visitors, "--force")["protocol"] == expected
-
-
 def test_users_with_one_item_each_are_explained(init):
     assert "none of the 20 users has two" in init(table("user,item", "{u},{i}", each=1))
 
@@ -209,6 +202,7 @@ def test_the_walk_through(tmp_path, monkeypatch):
 
 
 @needs_real_data
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "columns", "content"),
     [
@@ -231,14 +225,16 @@ def test_the_walk_through(tmp_path, monkeypatch):
         ),
     ],
 )
-def test_real_exports_need_no_flags_and_most_users_are_tested(project, files, columns, content):
+def test_real_exports_need_no_flags_and_enough_users_are_tested(project, files, columns, content):
     paths = [SHARED / "data" / file for file in files]
     assert cli("init", *paths, "-o", project.file, "--force").exit_code == 0
     study = Study.read(locate(project.file))
     assert (study.interactions.user, study.interactions.item) == columns
     assert set(study.attributes) == content
-    share = "select count(distinct user_code) / (select count(*) from users) from held_out"
-    assert project.built("held_out", share)[0][0] > 0.8
+    assert (study.protocol.split == "given") != study.interactions.has_time
+    counts = "select count(distinct user_code), (select count(*) from users) from held_out"
+    ((tested, users),) = project.built("held_out", counts)
+    assert tested >= 1000 if study.protocol.split == "time" else tested > 0.8 * users
 
 
 def test_a_first_row_of_data_is_not_taken_for_a_header(init):

@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 
 from pipelines.sources.files import InteractionsFile
+from pipelines.sources.tables import limits
 from recsys.errors import Problem
 from tests.inputs.reading import interactions, items, rows_of, written
 
@@ -80,6 +81,9 @@ def test_a_value_in_doubt_is_never_guessed(tmp_path, key, values, message):
         (["4,5", "1.234", "-2,0", ""], {}),
         (["4,5", "1\u00a0234,0", "-2", "#N/A"], {"decimal": ","}),
         (["45e-1", " 1234 ", "-2.", "NaN"], {}),
+        (["$4.50", "$1,234.00", "($2.00)", "-"], {}),
+        (["4,50 €", "1.234,00 €", "2,00-", ""], {}),
+        (["4.5", "1234", "\u22122", ""], {}),
     ],
 )
 def test_numbers_however_they_are_spelled(tmp_path, values, settings):
@@ -139,6 +143,24 @@ def test_where_reads_each_column_as_it_is_used(tmp_path, where, kept):
 def test_a_bad_where_is_explained(tmp_path, where, message):
     with pytest.raises(Problem, match=message):
         interactions(written(tmp_path / "a.csv", ORDERS), where=where)
+
+
+@pytest.mark.parametrize(
+    ("column", "listed"),
+    [("InvoiceNo", "'538'"), ("Quantity", "9"), ("Day", "'2026-03-01'")],
+)
+def test_a_long_list_means_what_a_short_one_does(tmp_path, column, listed):
+    where = f"{column} not in ({', '.join([listed] * (limits.EXPRESSION // 15))})"
+    rows = interactions(written(tmp_path / "a.csv", ORDERS), "selected", where=where)
+    assert rows == [(True,), (True,), (False,)]
+
+
+def test_a_chain_of_conditions_is_read_up_to_its_limit(tmp_path):
+    path = written(tmp_path / "a.csv", ORDERS)
+    chain = [f"Quantity = {n}" for n in range(10, 10 + limits.EXPRESSION_PARTS // 3)]
+    assert interactions(path, "selected", where=" or ".join(chain))[:2] == [(True,), (False,)]
+    with pytest.raises(Problem, match=r"interactions\.where has over 10,000 .* A list counts"):
+        interactions(path, where=" or ".join([*chain, "Paid"]))
 
 
 def test_a_row_that_is_not_used_need_not_be_readable(tmp_path):

@@ -45,6 +45,7 @@ def _layout_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--rating", metavar="COLUMN", help="'' for none.")
 @click.option("--min-rating", type=float, help="The least rating that counts as liked.")
 @click.option("--time", metavar="COLUMN", help="'' for none.")
+@click.option("--order", metavar="COLUMN", help="A number that orders each user's rows.")
 @click.option("--where", metavar="SQL", help="Which rows to keep. '' for all.")
 @click.option("--attribute", multiple=True, metavar="COLUMN", help="Content. May be repeated.")
 @click.option("--items-id", metavar="COLUMN", help="The item's id in ITEMS.")

@@ -22,6 +22,9 @@ class Kind:
     def is_given(self, text: str) -> str:
         return f"lower({text}) not in ({', '.join(map(literal, self.blanks))})"
 
+    def by_any_convention(self, text: str) -> str:
+        return f"coalesce({', '.join(read(text) for read in self.conventions.values())})"
+
 
 def _matching(text: str, pattern: str, value: str) -> str:
     return f"when regexp_full_match({text}, {literal(pattern)}) then {value}"
