@@ -11,6 +11,7 @@ from pipelines.init.sample import Sample, Upload
 from pipelines.init.text import draft_text
 from pipelines.scratch import scratch_folder
 from pipelines.study.lineup import default_lineup
+from pipelines.study.protocol import SPLITS
 from pipelines.warehouse.database import Database
 
 
@@ -22,24 +23,25 @@ def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str
         sections = [draft_interactions(events, catalogue)]
         if catalogue:
             sections.append(draft_items(catalogue, sections[0].keys["item"]))
-        sections += _method(db, catalogue or events, sections[-1].keys.get("attributes", []))
+        attributes = sections[-1].keys.get("attributes", [])
+        sections += _method(db, catalogue or events, attributes, "time" in sections[0].keys)
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", output.stem).strip("_-")[:64] or "study"
     return render(name, sections, output.absolute().parent)
 
 
-def _method(db: Database, content: Sample, attributes: list[str]) -> list[Section]:
+def _method(db: Database, content: Sample, attributes: list[str], has_time: bool) -> list[Section]:
     users, items = db.rows("select count(distinct user_id), count(distinct item_id) from pairs")[0]
-    lineup = Section("recommenders")
+    protocol, lineup = draft_protocol(db), Section("recommenders")
     lineup.keys |= default_lineup(
         has_content=bool(attributes),
-        baselines={"popular": {"algorithm": "popular"}},
+        baselines=SPLITS[protocol.keys["split"]].baselines(has_time=has_time),
         users=users,
         items=items,
     )
     if not attributes:
         lineup.note("There is no content, so only collaborative recommenders are compared.")
-        return [draft_protocol(db), lineup]
+        return [protocol, lineup]
     analysis = Section("analysis")
     analysis.set("curve", True, "Also show how the answer changes with fewer users.")
     analysis.set("ablation", True, "Also show what each attribute gives alone.")
-    return [draft_protocol(db), draft_text(content, attributes), analysis, lineup]
+    return [protocol, draft_text(content, attributes), analysis, lineup]

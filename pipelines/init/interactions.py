@@ -14,7 +14,7 @@ from recsys.settings import quoted
 
 
 def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
-    """Choose the keys, and leave the rows that they give in `events` and `pairs`."""
+    """Choose the keys, and leave the rows that they give in `usable_rows` and `pairs`."""
     db, upload = sample.rows.db, sample.upload
     with upload.asking():
         section = _draft_columns(sample, catalogue)
@@ -136,7 +136,8 @@ def _load_events(db: Database, source: InteractionsFile) -> None:
     with source.query(db) as rows:
         db.run(f"create table raw_interactions as select *{ordinal} from ({rows})")
     db.run(
-        "create view events as from raw_interactions "
+        "create or replace view protocol as select 'time' as ordered_by; "
+        "create view usable_rows as from raw_interactions "
         "where selected and user_id is not null and item_id is not null"
     )
 
@@ -152,6 +153,6 @@ def _load_pairs(db: Database, source: InteractionsFile) -> None:
         f"create table pairs as select user_id, item_id, bool_or({liked}) as liked, "
         f"min(time)::date as day, min({step}) < max({step}) as is_repeated, "
         f"min({{time: time, ordinal: ordinal}}) filter ({known} is not null) as place "
-        "from events group by all"
+        "from usable_rows group by all"
     )
     db.run("create view interactions as select user_id, item_id from pairs where liked")

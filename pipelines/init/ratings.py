@@ -8,9 +8,9 @@ _MOST_UNRATED = 0.2
 
 
 def draft_threshold(db: Database, section: Section) -> None:
-    """Go by all the rows that a run would use, which are in `events`."""
+    """Go by all the rows that a run would use, which are in `usable_rows`."""
     low, highest, unrated = db.rows(
-        "select min(rating), max(rating, 2), avg((coalesce(rating, 0) <= 0)::int) from events"
+        "select min(rating), max(rating, 2), avg((coalesce(rating, 0) <= 0)::int) from usable_rows"
     )[0]
     top, *rest = highest or [None]
     span = f"Ratings run from {low or 0:g} to {top or 0:g}"

@@ -148,10 +148,12 @@ class ListSteps:
 
     def _trials_step(self, member: Member) -> Step:
         table, entry = f"trials_{self._slugs[member.name]}", member.entry
+        competes = member.answers(self._study.protocol.tests_repeats)
 
         def make(build: Build) -> None:
+            job = self.job(build, "validation", primary_cutoff(build))
             with blamed(member.name):
-                trials = tune(self.job(build, "validation", primary_cutoff(build)), member)
+                trials = tune(job, member) if competes else []
             create_table(build.db, table, TRIAL_COLUMNS, trials)
 
         return Step(
@@ -159,7 +161,7 @@ class ListSteps:
             layer="tuning",
             description=f"The settings tried for {member.name}. One row per trial.",
             definition=self._definition(
-                member, tune=entry.space, entry=[member.name, entry.as_toml({})]
+                member, tune=competes and entry.space, entry=[member.name, entry.as_toml({})]
             ),
             make=make,
             deps=(*LEARNING_DEPS, *member.recommender.deps()),

@@ -46,7 +46,6 @@ def default_lineup(
     *,
     has_content: bool,
     baselines: Mapping[str, dict[str, Any]],
-    repeats: bool = False,
     users: int = 0,
     items: int = 0,
 ) -> dict[str, dict[str, Any]]:
@@ -59,10 +58,8 @@ def default_lineup(
         tuned["ease"] = "ease"
     lineup = dict(baselines)
     lineup |= {name: {"algorithm": kind, "tune": True} for name, kind in tuned.items()}
-    idle = ["random"] if repeats else ["random", "buy-again"]
-    return lineup | {
-        "hybrid": {"algorithm": "hybrid", "of": [it for it in lineup if it not in idle]}
-    }
+    members = [name for name in lineup if name != "random"]
+    return lineup | {"hybrid": {"algorithm": "hybrid", "of": members}}
 
 
 def expand(entries: Mapping[str, Entry], attributes: tuple[str, ...]) -> list[Member]:

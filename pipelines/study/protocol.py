@@ -79,19 +79,18 @@ class Protocol(Settings):
         """The user's own split, by role."""
         return {}
 
-    def baselines(self, *, has_time: bool) -> dict[str, dict[str, Any]]:
+    @classmethod
+    def baselines(cls, *, has_time: bool) -> dict[str, dict[str, Any]]:
         """Return the lines of [recommenders] that are measured in every study with this split."""
         lines: dict[str, dict[str, Any]] = {"popular": {"algorithm": "popular"}}
-        if not self.has_sales:
+        if not cls.has_sales:
             return lines | {"random": {"algorithm": "random"}}
-        if self.hides_at_random:
+        if cls.hides_at_random:
             return lines
         if has_time:
             lines["trending"] = {"algorithm": "trending", "tune": True}
-        lines["buy-again"] = {"algorithm": "buy-again"}
-        if has_time and self.tests_repeats:
-            lines["buy-again"]["tune"] = True
-        return lines
+        tuning = {"tune": True} if has_time else {}
+        return lines | {"buy-again": {"algorithm": "buy-again", **tuning}}
 
     @property
     def primary_metric(self) -> tuple[str, int]:

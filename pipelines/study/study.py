@@ -47,11 +47,7 @@ class Study(Data):
         """The recommenders that the study asks for."""
         entries = self.recommenders
         if not entries:
-            lines = default_lineup(
-                has_content=bool(self.attributes),
-                baselines=self._baselines,
-                repeats=self.protocol.tests_repeats,
-            )
+            lines = default_lineup(has_content=bool(self.attributes), baselines=self._baselines)
             entries = {name: Entry.model_validate(line) for name, line in lines.items()}
         return expand(entries, self.attributes)
 

@@ -1,12 +1,13 @@
 -- No handful of rows lies far after all the others, where it would drag the test windows with it.
 -- A pause in trading differs in that many users come back, and within a few years.
--- @error on windows
+-- @error on events
 with dated as not materialized (
     select
         user_id,
         item_id,
         time::date as day
     from raw_interactions
+    semi join protocol on ordered_by = 'time'
     where selected is not false and user_id is not null and item_id is not null and time is not null
 ),
 

@@ -9,10 +9,7 @@ with eligible as (
     where
         history >= min_train
         and (repeats or not is_repeat)
-        and (is_primary or exists (
-            select * from test_pairs
-            where is_repeat
-        ))
+        and (is_primary or (select bool_or(due.is_repeat) from test_pairs as due))
 ),
 
 sampled as (
