@@ -110,25 +110,13 @@ class Run:
         built = {name: self.build.ensure_sound(name) for name in self.build.plan.steps}
         self._watcher.step("results", len(built) + 1)
         modules = {module for step in self.build.plan.steps.values() for module in step.modules}
-        notes = Notes(libraries=libraries_of([page.__module__, *modules]))
-        for step in built.values():
-            notes.files |= step.notes.files
-            notes.libraries |= step.notes.libraries
-        provenance = Provenance(
-            study=self.study.name,
-            publication=self.folder.next_number(),
-            note=self.study.note,
-            settings=self._settings,
-            inputs=list(
-                dict.fromkeys([*self._files, *(self.inputs[path] for path in notes.files)])
-            ),
-            libraries=notes.libraries,
-        )
+        code = Notes(libraries=libraries_of([page.__module__, *modules]))
+        notes = Notes.merged([code, *(step.notes for step in built.values())])
         unrepeatable = {
             name: step.version for name, step in built.items() if not step.notes.repeatable
         }
         with self.folder.publishing() as staging:
-            write_results(self.build, provenance, self.folder, staging)
+            write_results(self.build, self._provenance(notes), self.folder, staging)
             with Database(staging / RESULTS, read_only=True) as results:
                 (staging / REPORT).write_text(page(results), "utf-8")
                 summary = headline(results)
@@ -141,6 +129,17 @@ class Run:
                 usable=self.guard.usable,
             ).write(staging)
         return self.folder.publications()[-1]
+
+    def _provenance(self, notes: Notes) -> Provenance:
+        noted = (self.inputs[path] for path in notes.files)
+        return Provenance(
+            study=self.study.name,
+            publication=self.folder.next_number(),
+            note=self.study.note,
+            settings=self._settings,
+            inputs=list(dict.fromkeys([*self._files, *noted])),
+            libraries=notes.libraries,
+        )
 
     def _name_damage(self) -> None:
         if newest := self.folder.newest():

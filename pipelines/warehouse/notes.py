@@ -1,6 +1,8 @@
 """What a step learns only as it runs about what decided its rows."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel
 
@@ -14,6 +16,14 @@ class Notes(BaseModel):
     libraries: Versions = {}
     """Those that the user's own Python files import."""
     repeatable: bool = True
+
+    @classmethod
+    def merged(cls, several: Sequence[Self]) -> Self:
+        return cls(
+            files={path: sha256 for notes in several for path, sha256 in notes.files.items()},
+            libraries=dict(sorted(pair for notes in several for pair in notes.libraries.items())),
+            repeatable=all(notes.repeatable for notes in several),
+        )
 
     def still_hold(self, inputs: Inputs) -> bool:
         return are_installed(self.libraries) and all(
