@@ -1,5 +1,7 @@
 """The [protocol] table: the most lifelike split that tests enough users."""
 
+from typing import NamedTuple
+
 from pipelines.init.draft import Section
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
@@ -10,8 +12,15 @@ _HIDDEN = (10, 5, 3, 2, 1)
 _MOST = 0.5
 _NEARLY_ALL = 0.8
 _FEW_USERS = 200
-_ENOUGH_USERS = 1000
+_MANY_USERS = 1000
+_FEWEST_USERS, _LEAST_SHARE = 100, 0.1
 _MANY_REPEATS = 0.02
+
+
+class _Windows(NamedTuple):
+    days: int
+    folds: int
+    tested: int
 
 
 def draft_protocol(db: Database) -> Section:
@@ -31,13 +40,13 @@ def draft_protocol(db: Database) -> Section:
     if testable < users:
         among += f" ({testable:,} have two items or more)"
     section = Section("protocol")
-    by_window = _tested_by_window(db)
-    if days := _shortest_window(by_window, testable):
-        tested = by_window[days]
-        _by_time(section, days, f"about {tested:,} {among}")
+    options = _possible_windows(db)
+    if windows := _best_windows(options, testable):
+        tested = windows.tested
+        _by_time(section, windows, f"about {tested:,} {among}")
     elif ordered:
         tested = ordered
-        _by_last(db, section, by_window, f"about {tested:,} {among}")
+        _by_last(db, section, _widest(options), f"about {tested:,} {among}")
     else:
         hidden, tested = _most_hidden(db, testable)
         _at_random(db, section, hidden, tested, among)
@@ -48,38 +57,45 @@ def draft_protocol(db: Database) -> Section:
     return section
 
 
-def _shortest_window(by_window: dict[int, int], testable: int) -> int | None:
-    """Prefer one that tests most users. Failing that, many will do."""
-    most = [days for days, tested in by_window.items() if tested > _MOST * testable]
-    many = [days for days, tested in by_window.items() if tested >= _ENOUGH_USERS]
-    return min(most or many, default=None)
+def _best_windows(options: list[_Windows], testable: int) -> _Windows | None:
+    """Take three short windows if they test most users, or many. Else test all that can be."""
+    for enough in (_MOST * testable, _MANY_USERS):
+        for option in options:
+            if option.folds == _WINDOWS and option.tested > enough:
+                return option
+    widest = _widest(options)
+    least = min(_MANY_USERS, max(_FEWEST_USERS, _LEAST_SHARE * testable))
+    return widest if widest and widest.tested >= least else None
 
 
-def _by_time(section: Section, days: int, tested: str) -> None:
+def _widest(options: list[_Windows]) -> _Windows | None:
+    return max(options, key=lambda option: option.tested, default=None)
+
+
+def _by_time(section: Section, windows: _Windows, tested: str) -> None:
     reason = (
         "Train on the past and test on what came next, as a live recommender must. "
         f"That tests {tested}."
     )
     section.set("split", "time", reason)
-    section.keys |= {"window_days": days, "folds": _WINDOWS}
+    section.keys |= {"window_days": windows.days, "folds": windows.folds}
 
 
-def _by_last(db: Database, section: Section, by_window: dict[int, int], tested: str) -> None:
+def _by_last(db: Database, section: Section, widest: _Windows | None, tested: str) -> None:
     reason = (
         f"Hide each user's last new item, or all that tie for last. That tests {tested}. "
         "The cost is that models see other users' futures, which can flatter them."
     )
     section.set("split", "last", reason)
-    if any(by_window.values()):
-        days = max(by_window, key=by_window.__getitem__)
+    if widest:
         section.note(
-            f'split = "time" with window_days = {days} shows no model the future, but would test '
-            f"only about {by_window[days]:,} users."
+            f'split = "time" with window_days = {widest.days} and folds = {widest.folds} shows no '
+            f"model the future, but would test only about {widest.tested:,} users."
         )
     elif db.value("select count(day) from pairs"):
         section.note(
-            'split = "time" shows no model the future, but no length of window gives it returning '
-            f"users to test in each of {_WINDOWS} windows, and in one before them to tune on."
+            'split = "time" shows no model the future, but needs users who come back in its test '
+            "window, and in one before it to tune on. No length of window has them."
         )
 
 
@@ -104,34 +120,37 @@ def _note_repeats(db: Database, section: Section) -> None:
         )
 
 
-def _tested_by_window(db: Database) -> dict[int, int]:
-    """Count test users for each length of window that leaves half the pairs before the first.
+def _possible_windows(db: Database) -> list[_Windows]:
+    """Count the test users of each choice that leaves half the pairs before it, shortest first.
 
     Every window needs users, as does the one before them, on which settings are tuned. An item
     that no one had chosen before its window cannot be recommended, so it is not counted.
     """
-    return dict(
-        db.rows(
-            """
-            with span as (select max(day) + 1 as after, median(day) as middle from pairs),
-            arrivals as (select item_id, min(day) as arrived from pairs group by all),
-            windows as (
-                select days, n, after - days * n::int as starts
-                from span, unnest($1::int[]) as lengths (days), range(1, $2 + 2) as folds (n)
-                where after - days * $2::int > middle
-            )
-            select days, count(distinct user_id) filter (n <= $2)
+    rows = db.rows(
+        """
+        with span as (select max(day) + 1 as after, median(day) as middle from pairs),
+        arrivals as (select item_id, min(day) as arrived from pairs group by all),
+        windows as (
+            select days, n, after - days * n::int as starts
+            from span, unnest($1::int[]) as lengths (days), range(1, $2 + 2) as back (n)
+        ),
+        returners as (
+            select distinct days, n, user_id
             from pairs
             join histories using (user_id)
             join arrivals using (item_id)
             join windows on day >= starts and day < starts + days
             where liked and first_day < starts and arrived < starts
-            group by days having count(distinct n) = $2 + 1 order by days
-            """,
-            list(_WINDOW_DAYS),
-            _WINDOWS,
         )
+        select days, folds, count(distinct user_id) filter (n <= folds)
+        from returners, span, range(1, $2 + 1) as counts (folds)
+        where n <= folds + 1 and after - days * folds::int > middle
+        group by days, folds having count(distinct n) = folds + 1 order by days, folds desc
+        """,
+        list(_WINDOW_DAYS),
+        _WINDOWS,
     )
+    return [_Windows(*row) for row in rows]
 
 
 def _most_hidden(db: Database, testable: int) -> tuple[int, int]:

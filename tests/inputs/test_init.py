@@ -204,37 +204,47 @@ def test_the_walk_through(tmp_path, monkeypatch):
 @needs_real_data
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("files", "columns", "content"),
+    ("files", "columns", "content", "split"),
     [
-        (["online-retail/Online Retail.xlsx"], ("CustomerID", "StockCode"), {"Description"}),
+        (
+            ["online-retail/Online Retail.xlsx"],
+            ("CustomerID", "StockCode"),
+            {"Description"},
+            "time",
+        ),
         (
             ["amazon-gift-cards/Gift_Cards_5.json.gz", "amazon-gift-cards/meta_Gift_Cards.json.gz"],
             ("reviewerID", "asin"),
             {"category", "description", "title", "brand", "feature", "main_cat"},
+            "time",
         ),
-        (["amazon-gift-cards/Gift_Cards_5.json.gz"], ("reviewerID", "asin"), set()),
+        (["amazon-gift-cards/Gift_Cards_5.json.gz"], ("reviewerID", "asin"), set(), "time"),
         (
             ["ml-latest-small/ratings.csv", "ml-latest-small/movies.csv"],
             ("userId", "movieId"),
             {"title", "genres"},
+            "last",
         ),
         (
             ["citeulike-plain/a-interactions.csv", "citeulike-plain/a-items.jsonl"],
             ("user_id", "item_id"),
             {"title", "tags"},
+            "given",
         ),
     ],
 )
-def test_real_exports_need_no_flags_and_enough_users_are_tested(project, files, columns, content):
+def test_real_exports_need_no_flags_and_enough_users_are_tested(
+    project, files, columns, content, split
+):
     paths = [SHARED / "data" / file for file in files]
     assert cli("init", *paths, "-o", project.file, "--force").exit_code == 0
     study = Study.read(locate(project.file))
     assert (study.interactions.user, study.interactions.item) == columns
     assert set(study.attributes) == content
-    assert (study.protocol.split == "given") != study.interactions.has_time
+    assert study.protocol.split == split
     counts = "select count(distinct user_code), (select count(*) from users) from held_out"
     ((tested, users),) = project.built("held_out", counts)
-    assert tested >= 1000 if study.protocol.split == "time" else tested > 0.8 * users
+    assert tested > 0.8 * users if split != "time" else tested >= 100
 
 
 def test_a_first_row_of_data_is_not_taken_for_a_header(init):

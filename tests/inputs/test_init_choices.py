@@ -35,8 +35,22 @@ def test_time_is_the_split_where_it_tests_most_users_or_many(draft, monkeypatch)
     assert "That tests about 50 of the 50 users" in study["comments"]
     assert "other users' futures" in study["comments"]
     assert "would test only about 20 users" in study["comments"]
-    monkeypatch.setattr(protocol, "_ENOUGH_USERS", 20)
+    monkeypatch.setattr(protocol, "_FEWEST_USERS", 20)
     assert draft(lapsed)["protocol"]["split"] == "time"
+
+
+def test_a_closure_leaves_fewer_windows_rather_than_an_empty_one(draft):
+    days = [1, 1, 1, 1, 16, 30]
+    rows = (
+        f"{user},{(user + turn) % 25},2026-03-{day:02}\n"
+        for user in range(100)
+        for turn, day in enumerate(days)
+    )
+    assert draft("user,item,date\n" + "".join(rows))["protocol"] == {
+        "split": "time",
+        "window_days": 14,
+        "folds": 1,
+    }
 
 
 def test_dated_data_is_split_at_random_only_if_no_users_dates_differ(draft):

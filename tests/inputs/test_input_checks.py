@@ -38,7 +38,9 @@ def leaks(describe, spelling="{}", density=0.05):
         lambda _, fans: "|".join(fans).upper(),
         lambda _, fans: fans,
         lambda _, fans: json.dumps([{"id": fan} for fan in fans]),
-        lambda item, fans: f"Size {item + 1}, {item + 50} cm, as chosen by {fans[item % len(fans)]}",
+        lambda item, fans: (
+            f"Size {item + 1}, {item + 50} cm, as chosen by {fans[item % len(fans)]}"
+        ),
         lambda item, fans: ";".join(fans) if item < 5 else None,
     ],
     ids=["joined", "list", "json", "one user", "few items"],

@@ -16,12 +16,15 @@ from recsys.errors import Problem
 
 # An inner object, such as a product's details, can have any keys. Only the commonest are columns.
 _INNER_KEYS, _HEAD_RECORDS = 100, 10_000
+_GROUP = 50
 _WRAPPER = re.compile(r'\{\s*"(\w+)"\s*:\s*\[\s*\{')  # as in {"orders": [{...}]}
 _FLAT = r'[^\[\]{}"]|"(?:[^"\\]|\\.)*"'
 # Depth is bounded, so a regular expression can test it, in one pass and with no recursion.
 _SHALLOW = reduce(
     lambda inner, _: rf"(?:{_FLAT}|[\[{{]{inner}[\]}}])*", range(limits.NESTING), f"(?:{_FLAT})*"
 )
+_Member = tuple[list[str], list[str]]
+"""The keys that lead to a value, and the JSON types that it takes."""
 
 
 @contextmanager
@@ -48,10 +51,28 @@ def _table(db: Database, path: Path, copy: Path) -> Table:
     if (wrapper := _WRAPPER.match(start)) and db.value(f"select count(*) = 1 from {rows}"):
         rows = f"(select unnest(json -> {_pointer([wrapper[1]])} -> '$[*]') as json from {rows})"
         locate = partial(places, "record")
-    columns = by_name(_columns(db, path, rows))
+    rows, columns = _extracted(rows, list(_members(db, path, rows)))
     if not columns:
         raise Problem(f"{path} is empty")
     return Table(str(path), rows, columns, "json != '{}'", locate)
+
+
+def _extracted(rows: str, members: Sequence[_Member]) -> tuple[str, dict[str, list[str]]]:
+    """Return SQL to follow FROM, and its columns.
+
+    Each extraction parses the whole record, so one takes a group of members. DuckDB leaves out
+    the groups that a query does not use.
+    """
+    extractions, columns = ["json"], []
+    for start in range(0, len(members), _GROUP):
+        group = members[start : start + _GROUP]
+        pointers = ", ".join(_pointer(keys) for keys, _ in group)
+        extractions.append(f"json_extract(json, [{pointers}]) as group{start}")
+        columns += [
+            (".".join(map(str.strip, keys)), _value(f"group{start}[{place}]", kinds))
+            for place, (keys, kinds) in enumerate(group, 1)
+        ]
+    return f"(select {', '.join(extractions)} from {rows})", by_name(columns)
 
 
 def _require_objects(db: Database, table: Table) -> None:
@@ -67,7 +88,7 @@ def _require_objects(db: Database, table: Table) -> None:
             raise Problem(f"{found[0]}: {fault}")
 
 
-def _columns(db: Database, path: Path, rows: str) -> Iterator[tuple[str, str]]:
+def _members(db: Database, path: Path, rows: str) -> Iterator[_Member]:
     """Yield each key, and those of the objects under it, which are named as in user.id."""
 
     def keys(objects: str, most: int) -> list[tuple[str, list[str]]]:
@@ -87,23 +108,22 @@ def _columns(db: Database, path: Path, rows: str) -> Iterator[tuple[str, str]]:
     outer = keys(shapes, limits.COLUMNS + 1)
     require_width(path, len(outer))
     for key, kinds in outer:
-        yield key, _value([key], kinds)
+        yield [key], kinds
         if "OBJECT" in kinds:
             inner = f"(select json -> {_pointer([key])} as json from {rows} limit {_HEAD_RECORDS})"
             for part, part_kinds in keys(inner, _INNER_KEYS):
-                yield f"{key}.{part.strip()}", _value([key, part], part_kinds)
+                yield [key, part], part_kinds
 
 
 def _pointer(keys: Sequence[str]) -> str:
     return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
 
-def _value(keys: Sequence[str], kinds: Sequence[str]) -> str:
-    pointer = _pointer(keys)
-    text, kind = f"(json ->> {pointer})", f"json_type(json, {pointer})"
+def _value(member: str, kinds: Sequence[str]) -> str:
+    text, kind = f"({member} ->> '$')", f"json_type({member})"
     if "ARRAY" in kinds:
         return (
-            f"case when {kind} = 'ARRAY' then (json -> {pointer}) ->> '$[*]' "
+            f"case when {kind} = 'ARRAY' then {member} ->> '$[*]' "
             f"when {text} is not null then [{text}] end"
         )
     if "DOUBLE" in kinds:  # data frames write a column of whole numbers with gaps as floats
