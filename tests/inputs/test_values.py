@@ -150,17 +150,21 @@ def test_a_bad_where_is_explained(tmp_path, where, message):
     [("InvoiceNo", "'538'"), ("Quantity", "9"), ("Day", "'2026-03-01'")],
 )
 def test_a_long_list_means_what_a_short_one_does(tmp_path, column, listed):
-    where = f"{column} not in ({', '.join([listed] * (limits.EXPRESSION // 15))})"
-    rows = interactions(written(tmp_path / "a.csv", ORDERS), "selected", where=where)
-    assert rows == [(True,), (True,), (False,)]
+    path, count = written(tmp_path / "a.csv", ORDERS), limits.EXPRESSION_PARTS + 1
+    for where in (
+        f"{column} not in ({', '.join([listed] * count)})",
+        " and ".join([f"{column}!={listed}"] * count),
+        f"not ({' or '.join([f'{column}={listed}'] * count)} or user_id = 'v')",
+    ):
+        assert interactions(path, "selected", where=where) == [(True,), (True,), (False,)]
 
 
 def test_a_chain_of_conditions_is_read_up_to_its_limit(tmp_path):
     path = written(tmp_path / "a.csv", ORDERS)
-    chain = [f"Quantity = {n}" for n in range(10, 10 + limits.EXPRESSION_PARTS // 3)]
+    chain = [f"Quantity >= {n}" for n in range(10, 10 + (limits.EXPRESSION_PARTS - 1) // 3)]
     assert interactions(path, "selected", where=" or ".join(chain))[:2] == [(True,), (False,)]
-    with pytest.raises(Problem, match=r"interactions\.where has over 10,000 .* A list counts"):
-        interactions(path, where=" or ".join([*chain, "Paid"]))
+    with pytest.raises(Problem, match=r"interactions\.where has over 3,000 .* A long list counts"):
+        interactions(path, where=" or ".join([*chain, "Quantity < 0"]))
 
 
 def test_a_row_that_is_not_used_need_not_be_readable(tmp_path):

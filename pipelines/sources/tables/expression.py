@@ -11,10 +11,11 @@ from contextlib import contextmanager
 import duckdb
 
 from pipelines.sources.tables import limits
+from pipelines.sources.tables.long_lists import gather_chain, pack_list
 from pipelines.sources.tables.operands import Node, column_name, typed_operands
 from pipelines.sources.tables.rows import Reading, Rows
 from pipelines.sources.tables.spellings import NUMBER, TRUTH, Kind
-from pipelines.warehouse.database import Database, literal
+from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
 # Not a full disk or a lack of memory, which are no fault of the expression's.
@@ -30,7 +31,6 @@ _CLOCK_OR_CHANCE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_LONG_LIST = 100
 _POSTGRES_CLOCK = re.compile(r"'(now|today)'(?=\s*::\s*(date|timestamp))", re.IGNORECASE)
 
 
@@ -94,7 +94,7 @@ class Expression:
         if self._parts > limits.EXPRESSION_PARTS:
             raise Problem(
                 f"{self._key} has over {limits.EXPRESSION_PARTS:,} columns, values and operators, "
-                "which is the limit. A list counts as one, as in: code not in ('a', 'b', 'c')"
+                "which is the limit. A long list counts as one, as in: code not in ('a', 'b', 'c')"
             )
         if node["class"] in _FORBIDDEN:
             raise self._refusal("it may use only the values of one row")
@@ -102,26 +102,16 @@ class Expression:
             if (name, kind) not in self._mentions:
                 self._mentions.append((name, kind))
             node["column_names"] = ["mentions", f"m{self._mentions.index((name, kind))}"]
+        gather_chain(node, self._parse_part)
         operands = typed_operands(node, kind, self._time_column)
-        if node["type"] == "COMPARE_IN" and self._pack_list(node, kind=operands[0][1]):
+        if node["type"] == "COMPARE_IN" and pack_list(node, operands[0][1], self._parse_part):
             operands = operands[:1]
         for operand, its_kind in operands:
             self._rewrite(operand, its_kind)
 
-    def _pack_list(self, node: Node, kind: Kind | None) -> bool:
-        """Make a long `in` list one value, if it can be: DuckDB sets aside 32 kB for each."""
-        sought, *listed = node["children"]
-        constants = [member.get("literal", {}) for member in listed]
-        is_plain = all(it.get("kind") in ("STRING", "INTEGER", "NUMERIC") for it in constants)
-        if len(listed) < _LONG_LIST or not is_plain:
-            return False
-        sql_type = "varchar" if kind is None else "double" if kind is NUMBER else "timestamp"
-        values = literal(json.dumps([constant["text"] for constant in constants]))
-        tree = self._parse(f"select list_contains({values}::json::{sql_type}[], 0::{sql_type})")
-        node.clear()
-        node.update(tree["statements"][0]["node"]["select_list"][0])
-        node["arguments"][1]["expression"]["child"] = sought
-        return True
+    def _parse_part(self, text: str) -> Node:
+        part: Node = self._parse(f"select {text}")["statements"][0]["node"]["select_list"][0]
+        return part
 
     def _parse(self, query: str) -> Node:
         tree: Node = json.loads(self._db.value("select json_serialize_sql(?)", query))

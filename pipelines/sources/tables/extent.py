@@ -13,7 +13,7 @@ from pipelines.sources.tables import limits
 from recsys.errors import Problem
 
 _BLOCK = 2**22
-_FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,3})(\d{1,10})["'][^<>/]*>""")
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d{1,10})["'][^<>/]*>""")
 _PAST_Z = re.compile(rb"""r=["'][A-Z](?:[A-Z]|\d{7})""")
 
 

@@ -16,5 +16,5 @@ PACKING = 300
 UNPACKED_FREELY = 64 * 10**6
 EXPRESSION = 100_000
 """Characters of SQL in one key, such as `where`."""
-EXPRESSION_PARTS = 10_000
-"""Its columns, values and operators. A list after `in` counts as one."""
+EXPRESSION_PARTS = 3_000
+"""Its columns, values and operators. A long list of values for one column counts as one."""

@@ -62,12 +62,12 @@ def _shared_kind(
 ) -> Kind | None:
     function = node.get("function_name")
     if node["class"] == "CAST":
-        return _evident_kind(node)
+        return evident_kind(node)
     if function in _ARITHMETIC:
         return TIME if any(map(_is_temporal, operands)) else NUMBER
     if function and not _is_choice(node):
         return TIME if function in _ON_TIMES else None
-    if kind := next(filter(None, map(_evident_kind, operands)), None):
+    if kind := next(filter(None, map(evident_kind, operands)), None):
         return kind
     has_words = any(not _NUMERAL.fullmatch(text) for text in filter(None, map(_text, operands)))
     if _is_choice(node):
@@ -85,7 +85,7 @@ def _is_choice(node: Node) -> bool:
     return is_function or node["type"] in ("CASE_EXPR", "OPERATOR_COALESCE")
 
 
-def _evident_kind(node: Node) -> Kind | None:
+def evident_kind(node: Node) -> Kind | None:
     """Return what an expression is, where that shows without the data."""
     if (text := _text(node)) is not None:
         return TIME if re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?", text) else None
@@ -105,7 +105,7 @@ def _evident_kind(node: Node) -> Kind | None:
 
 def _is_temporal(node: Node) -> bool:
     is_interval = _INTERVAL.fullmatch(node.get("function_name") or _type_name(node))
-    return bool(is_interval) or _evident_kind(node) is TIME
+    return bool(is_interval) or evident_kind(node) is TIME
 
 
 def _type_name(node: Node) -> str:
