@@ -45,7 +45,7 @@ def _rank(score: Scorer, fold: Fold, k: int) -> Ranking:
         raise Problem(f"a list's length must be 1 or more, not {k}")
     items, train = fold.train.shape[1], fold.training()
     blocks: list[Ranking] = []
-    waiting, height = fold.users, max(1, _DENSE_CELLS // items)
+    waiting, height = fold.users, max(1, _DENSE_CELLS // max(items, 1))
     while len(waiting) or not blocks:
         users, waiting = waiting[:height], waiting[height:]
         scores = _checked(score(train.histories(users)), (len(users), items))

@@ -37,7 +37,7 @@ class BuiltIn(Recommender):
         return ["tune", "ablate"] if is_content else ["tune"]
 
     def rankings(self, job: Job) -> list[Ranking]:
-        travels = "model" not in self.settings()  # a sentence model's cache is on this machine
+        travels = not self._has_sentence_model  # whose cache is on this machine
         return job.run(self.algorithm, reads_content=self.reads_content, travels=travels)
 
     def settings(self) -> dict[str, Any]:
@@ -52,7 +52,12 @@ class BuiltIn(Recommender):
         return sorted(file for file in files if file.suffix in (".onnx", ".json"))
 
     def modules(self) -> tuple[str, ...]:
-        return *super().modules(), type(self.algorithm).__module__
+        encoder = ["pipelines.embeddings"] if self._has_sentence_model else []
+        return *super().modules(), type(self.algorithm).__module__, *encoder
+
+    @property
+    def _has_sentence_model(self) -> bool:
+        return "model" in type(self.algorithm).model_fields
 
     @property
     def needs_time(self) -> bool:

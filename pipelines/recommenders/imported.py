@@ -6,6 +6,7 @@ from typing import Any, Self
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.sources.base import LocalPath
+from pipelines.sources.files import File
 from pipelines.sources.tables import open_table
 from pipelines.steps.purposes import Stage, relation
 from pipelines.steps.tasks import read_ranking
@@ -49,6 +50,8 @@ class Imported(Recommender):
     def rankings(self, job: Job) -> list[Ranking]:
         if job.stage == "live":
             raise Problem("imported lists cannot be refitted; use the system that made them")
+        if not File(path=self.path).is_repeatable:
+            job.build.note_unrepeatable()
         names = ("test_users", "candidates", "training", "excluded")
         relations = {name: relation(job.build, job.stage, name) for name in names}
         self._read(job.build, job.stage)

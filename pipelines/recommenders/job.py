@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
-from pipelines.cluster import Cluster
-from pipelines.embeddings import SentenceEncoder
 from pipelines.steps.purposes import Stage
 from pipelines.steps.tasks import Task, read_events, read_tasks
-from pipelines.study.options import Text
+from pipelines.study.options import Compute, Text
 from pipelines.warehouse.build import Build
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold
@@ -34,7 +33,7 @@ class Job:
     depth: int
     """How long the lists are to be."""
     text: Text
-    scheduler: str | None
+    compute: Compute
     lists_table: Callable[[str, Stage], str]
     """Names the table of another recommender's lists."""
     only: list[Task] | None = None
@@ -66,9 +65,9 @@ class Job:
         def content(task: Task) -> Content:
             return self.content_of(task) if reads_content else nothing
 
-        if self.scheduler and travels:
+        if self.compute.scheduler and travels:
             work = [(self.fold_of(task, algorithm), content(task)) for task in self.tasks]
-            return self.build.load(_connect, self.scheduler).recommend(algorithm, work, self.depth)
+            return self.build.load(_connect, self.compute).recommend(algorithm, work, self.depth)
         rankings: list[Ranking] = []
         for tasks in _alike(self.tasks, one_fold=bool(algorithm.event_columns)):
             folds = [self.fold_of(task, algorithm) for task in tasks]
@@ -86,10 +85,10 @@ def _read_content(build: Build, text: Text) -> Content:
     if len(build.db.columns("items")) == 1:
         return Content()
     items = "select items.* exclude (item_id) from items join catalogue using (item_id)"
-    encoder = SentenceEncoder(build.home / ".embeddings", build.watcher)
+    encoder = text.encoder(build.home / ".embeddings", build.watcher)
     frame = build.db.frame(f"{items} order by catalogue.item_code")
     return Content(frame, text.words_to_drop(), encoder)
 
 
-def _connect(build: Build, address: str) -> Cluster:
-    return build.db.until_closed.enter_context(closing(Cluster(address)))
+def _connect(build: Build, compute: Compute) -> Any:
+    return build.db.until_closed.enter_context(closing(compute.cluster()))

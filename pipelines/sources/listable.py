@@ -50,6 +50,6 @@ class ListableItems(ItemSource):
     def _require_same_ids(self, db: Database, described: str, listed: str) -> None:
         """The run's own check comes after the join, when every id would seem to match."""
         check = (SQL / "checks" / "ids_match.sql").read_text("utf-8")
-        query = f"with events as ({described}), raw_items as ({listed}) from (\n{check}\n)"
+        query = f"with usable_rows as ({described}), raw_items as ({listed}) from (\n{check}\n)"
         if problems := db.values(query):
             raise Problem(f"{self.file.path}: {problems[0]}")

@@ -51,7 +51,7 @@ class ListSteps:
 
     def job(self, build: Build, stage: Stage, depth: int) -> Job:
         study = self._study
-        return Job(build, stage, depth, study.text, study.compute.scheduler, self.lists_table)
+        return Job(build, stage, depth, study.text, study.compute, self.lists_table)
 
     def lists_table(self, name: str, stage: Stage) -> str:
         return qualified(stage, f"lists_{self._slugs[name]}")

@@ -30,7 +30,7 @@ from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Check, Kind, Step
 from recsys.errors import Problem
 
-_SPLITS_OWN = ("known_events", "due_events", "shortfall")
+_SPLITS_OWN = ("known_events", "due_events")
 _CHECKS = ("error", "warning")
 _BATCHES = """
     select min(fold), max(fold)

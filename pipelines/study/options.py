@@ -1,10 +1,15 @@
 """The study file's smaller tables."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from pipelines.cluster import Cluster
+from pipelines.embeddings import SentenceEncoder
+from pipelines.watcher import Watcher
+from recsys.content import Encoder
 from recsys.settings import Count, Settings, require_known
 from recsys.text import english_stop_words
 
@@ -26,6 +31,10 @@ class Text(Settings):
         if self.stop_words == "english":
             return english_stop_words()
         return frozenset() if self.stop_words == "none" else frozenset(self.stop_words)
+
+    def encoder(self, cache: Path, watcher: Watcher) -> Encoder:
+        """Steps get this from here, so that only those that use it depend on its libraries."""
+        return SentenceEncoder(cache, watcher)
 
 
 class Analysis(Settings):
@@ -58,3 +67,7 @@ class Refresh(Settings):
 class Compute(Settings):
     scheduler: str | None = None
     sql_memory_gb: Annotated[float, Field(ge=0.5, le=10**5)] = 2.0
+
+    def cluster(self) -> Cluster:
+        """Steps get this from here, as Dask's version decides none of their results."""
+        return Cluster(str(self.scheduler))

@@ -73,7 +73,7 @@ def strays(*later, selected=True):
         | {"selected": selected or day < 200}
         for user, day in [*usual, *later]
     ]
-    return found_by("no_stray_dates", raw_interactions=rows)
+    return found_by("no_stray_dates", raw_interactions=rows, protocol=[{"ordered_by": "time"}])
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def recommender(**settings):
         ({"interactions": {"min_rating": 4}}, "min_rating needs rating"),
         ({"interactions": {"path": "gone.csv"}}, "gone.csv does not exist"),
         ({"interactions": {"encoding": "klingon"}}, 'unknown encoding "klingon"'),
-        ({"items": None}, "recommenders.sup: sup needs content"),
+        ({"items": None}, "recommenders.sup: it needs content"),
         ({"items": {"attributes": ["title", "Title"]}}, "a name is repeated"),
         ({"name": "../up"}, "cannot name a study"),
         (recommender(), "recommenders.mine: needs an algorithm"),
@@ -65,7 +65,9 @@ def test_a_study_file_from_windows_reads_the_same(project):
 
 def test_ablation_adds_a_variant_for_each_attribute(project):
     project.configure(recommenders={"sup": {"algorithm": "sup", "ablate": True}})
-    members = [(it.name, it.attributes) for it in Study.read(locate(project.file)).members]
+    members = [
+        (it.name, it.recommender.attributes) for it in Study.read(locate(project.file)).members
+    ]
     assert members[1:] == [
         ("sup", ("title", "tags")),
         ("sup_title", ("title",)),

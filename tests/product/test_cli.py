@@ -38,7 +38,7 @@ def test_each_family_has_hits_of_its_own_in_the_demo(demo):
 
 def test_sql_with_no_query_explains_the_relations(demo):
     listing = cli("sql", "demo", "--home", demo[0]).stdout
-    for part in ("accuracy (view)", "Mean average precision", "overlap_of(names) (macro)"):
+    for part in ("accuracy (view)", "Average precision", "overlap_of(names) (macro)"):
         assert part in listing
 
 

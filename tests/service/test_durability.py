@@ -140,10 +140,10 @@ def test_a_damaged_private_database_is_made_again(project):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("create or replace view training as from held_out", "hidden pairs are in their own"),
+        ("create or replace view known_events as from due_events", "hidden rows are in their own"),
         ("update lists_cf set rank = 2 where rank = 1", "a gap or a repeat"),
         ("update lists_cf set item_code = 0 where rank = 1", "excluded items"),
-        ("delete from user_accuracy where user_code = 0", "cf has"),
+        ("delete from user_metrics where user_code = 0", "cf has"),
     ],
 )
 def test_publishing_checks_the_invariants_itself(project, damage, message):

@@ -48,7 +48,8 @@ def test_a_copy_stands_alone_under_any_name(db, demo, tmp_path):
 def test_the_file_says_what_made_it(project):
     project.run()
     version, settings = project.rows("select format_version, settings from about")[0]
-    assert (version, json.loads(settings)["recommenders"]["sup"]["model"]["neighbours"]) == (1, 50)
+    sup = json.loads(settings)["recommenders"]["sup"]["recommender"]["algorithm"]
+    assert (version, sup["neighbours"]) == (2, 50)
     pairs = project.folder / "pairs.csv"
     hashes = project.rows("select path, sha256 from inputs")
     assert (str(pairs), sha256(pairs.read_bytes()).hexdigest()) in hashes

@@ -154,7 +154,7 @@ def test_a_validation_fold_hides_its_posts_tags_too(dump, change):
     dump.configure(recommenders=change)
     ids = "select 'by' || user_id, item_id from {} join users using (user_code) "
     ids += "join catalogue using (item_code)"
-    known = set(dump.built("validation_known", ids.format("validation_known")))
+    known = set(dump.built("validation.known_events", ids.format("validation.known_events")))
     tagged = set(dump.built("items", "select unnest(tags), item_id from items"))
     assert len(known) < len(PAIRS) - 40 * 2
     assert {pair for pair in tagged if pair[0] != "moss"} == known
