@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 
 from distributed import LocalCluster
 
+from pipelines.folds.tasks import read_tasks
 from pipelines.run import start_run
-from pipelines.steps.tasks import read_tasks
 from pipelines.study.locate import locate
 from pipelines.watcher import Watcher
 

@@ -79,8 +79,9 @@ class Cluster:
     def _submit(self, model: Algorithm, fold: Fold, content: Content, users: Ints, k: int) -> Any:
         task = _Parcel((model, users, k, code_fingerprint()))
         items = self._send(content) if content.items.columns else _Parcel(content)
-        # Folds with events are made for each call, and too large to hold on to.
-        data = self._send(fold, keep=fold.events is None)
+        # Folds with more than their matrices are made for each call, and too large to hold on to.
+        extras = fold.events, fold.steps, fold.pairs
+        data = self._send(fold, keep=all(extra is None for extra in extras))
         return self._client.submit(_work, task, data, items, pure=False)
 
     def _threads(self) -> int:
@@ -118,4 +119,13 @@ def _work(task: _Parcel, fold: _Parcel, content: _Parcel) -> Ranking:
 def _packed(fold: Fold) -> tuple[Any, ...]:
     """The matrices' values are all ones, so a byte each is enough to send."""
     train, exclude = (with_values(it, np.ones(it.nnz, bool)) for it in (fold.train, fold.exclude))
-    return train, exclude, fold.candidates, fold.weights, fold.events
+    return (
+        train,
+        exclude,
+        fold.candidates,
+        fold.weights,
+        fold.events,
+        fold.steps,
+        fold.buyers,
+        fold.pairs,
+    )

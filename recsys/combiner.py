@@ -1,116 +1,126 @@
-"""Learns how to combine members' lists: logistic regression on which of two items was hidden."""
+"""Chooses how to combine: the best member alone, a regression or boosted trees.
+
+Each is judged on validation users that it has not learnt from: either half, by the other.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Literal
 
 import numpy as np
 
-from recsys.hybrid import DEPTH, Combiner, Pool
-from recsys.matrices import Csr, Floats, Ints, Mask, row_sums
+from recsys.evidence import Evidence
+from recsys.hybrid import Combiner, Pool
+from recsys.learners import side_by_side
+from recsys.matrices import Csr, Floats, Mask, row_sums
+from recsys.regression import fit_regression, regression_scores
+from recsys.trees import FEWEST_HITS, Shortlist, positive
 
-_COMPARISONS = 100_000
-_FOCUS = 1.5  # items are drawn by their best rank to this negative power: the top matters most
-_C_PER_HIT = 0.05  # regularisation follows the evidence, however often it is resampled
-_BLOCK = 2**15
+Method = Literal["best member", "regression", "trees"]
 
 
-def learn(pool: Pool, hidden: Csr, measure: Callable[[Floats], Floats]) -> Combiner:
-    """Return the regression, or the best member alone if that does as well on unseen users.
+@dataclass(frozen=True)
+class Learnt:
+    method: Method
+    combine: Combiner
+    best_member: int
+    values: dict[Method, float]
+    """The accuracy of each method that was tried."""
 
-    `pool` and `hidden` are the validation fold's. `measure` gives each user's accuracy.
+
+def learn(
+    pool: Pool, hidden: Csr, measure: Callable[[Floats], Floats], *, knows_behaviour: bool = True
+) -> Learnt:
+    """`pool` and `hidden` are the validation fold's. `measure` gives each user's accuracy."""
+    alone = np.array([measure(1 / ranks) for ranks in pool.ranks])
+    best = int(alone.mean(axis=1).argmax())
+    even = np.arange(len(pool.fold.users)) % 2 == 0
+    by_half = [alone[:, side].mean(axis=1) for side in (~even, even)]
+    picks = [accuracies.argmax() for accuracies in by_half]
+    tried: dict[Method, Floats] = {"best member": np.where(even, alone[picks[0]], alone[picks[1]])}
+    combiners: dict[Method, Combiner] = {"best member": lambda other: 1 / other.ranks[best]}
+
+    if len(pool.rows) and len(pool.ranks) > 1:
+        means = np.abs(pool.scores).mean(axis=1, dtype=float).astype(np.float32)
+        evidence_of = partial(Evidence, means=means, knows_behaviour=knows_behaviour)
+        hit = np.asarray(hidden[pool.fold.users[pool.rows], pool.items.copy()], bool)
+        for method, crossed, combine in _models(evidence_of, pool, hit, even[pool.rows], by_half):
+            tried[method], combiners[method] = measure(crossed), combine
+    method = _choice(tried)
+    values = {name: float(own.mean()) for name, own in tried.items()}
+    return Learnt(method, combiners[method], best, values)
+
+
+def _models(
+    evidence_of: Callable[[Pool], Evidence],
+    pool: Pool,
+    hit: Mask,
+    even: Mask,
+    by_half: list[Floats],
+) -> list[tuple[Method, Floats, Combiner]]:
+    """Return each model's values of this pool, each half by the other, and its combiner."""
+    evidence, usable = evidence_of(pool), _usable(pool)
+    halves = side_by_side(
+        lambda half: fit_regression(evidence, hit, usable & half[0], half[1]),
+        [(~even, by_half[0]), (even, by_half[1])],
+    )
+    weights = (halves[0] + halves[1]) / 2
+    crossed = np.where(even, *(regression_scores(evidence, own) for own in halves))
+
+    def by_regression(other: Pool) -> Floats:
+        return positive(regression_scores(evidence_of(other), weights))
+
+    models: list[tuple[Method, Floats, Combiner]] = [
+        ("regression", positive(crossed), by_regression)
+    ]
+    shortlist = Shortlist(evidence, crossed)
+    outcomes = hit[shortlist.pairs][usable[shortlist.pairs]]
+    if min(outcomes.sum(), (~outcomes).sum()) < FEWEST_HITS:
+        return models
+    reranked = np.empty(len(shortlist.pairs))
+    crossing = side_by_side(lambda side: shortlist.fit(hit, usable & side), [~even, even])
+    for side, model in zip((even, ~even), crossing, strict=True):
+        own = side[shortlist.pairs]
+        reranked[own] = shortlist.scores(model, own)
+    trees = cache(lambda: side_by_side(partial(shortlist.fit, hit), [usable])[0])
+
+    def by_trees(other: Pool) -> Floats:
+        known = evidence_of(other)
+        scores = regression_scores(known, weights)
+        top = Shortlist(known, scores)
+        return _topped(scores, top, top.scores(trees()))
+
+    return [*models, ("trees", _topped(crossed, shortlist, reranked), by_trees)]
+
+
+def _topped(by_regression: Floats, top: Shortlist, by_trees: Floats) -> Floats:
+    """The shortlist comes first, and then the rest in the regression's order."""
+    values = positive(by_regression) / 2**20
+    values[top.pairs] = positive(by_trees)
+    return values
+
+
+def _choice(tried: dict[Method, Floats]) -> Method:
+    """The regression stays unless another is a standard error ahead.
+
+    It spreads its trust over the members, and so suffers least if the test is unlike validation.
     """
-    hit = np.asarray(hidden[pool.fold.users[pool.rows], pool.items.copy()], bool)
-    usable = _usable(pool)
-    alone = [_member(index) for index in range(pool.ranks.shape[1])]
-    values = [measure(member(pool)).mean() for member in alone]
-    best = alone[np.argmax(values)]
+    if "regression" not in tried or not tried["regression"].any():
+        return "best member"
 
-    # Each half of the users is scored by a regression on the other half.
-    features, half = _Features(pool), pool.rows % 2 == 0
-    first, second = (_fit(features, hit, usable & side) for side in (~half, half))
-    crossed = np.where(half, features.scores(first), features.scores(second))
-    if measure(crossed).mean() <= max(values):
-        return best
-    weights = _fit(features, hit, usable)
-    return lambda other: _Features(other, features.means).scores(weights)
+    def lead(method: Method) -> float:
+        gaps = tried[method] - tried["regression"]
+        return gaps.mean() - gaps.std() / np.sqrt(len(gaps))
 
-
-def _member(index: int) -> Combiner:
-    return lambda pool: 1 / pool.ranks[:, index]
+    return max(tried, key=lead)  # the simplest wins a tie
 
 
 def _usable(pool: Pool) -> Mask:
     """Leave out items with no training row, unless all are so.
 
-    In a catalogue of interacted items such an item must be hidden, and the regression would
-    learn that giveaway. It treats these items as it does those with one user.
+    In a catalogue of interacted items such an item must be hidden, and a model would learn that
+    giveaway.
     """
     trained = row_sums(pool.fold.train.T)[pool.items] > 0
     return trained if trained.any() else ~trained
-
-
-class _Features:
-    """Each member's evidence, alone and times the item's popularity and the user's history."""
-
-    def __init__(self, pool: Pool, means: Floats | None = None) -> None:
-        """`means` are the validation fold's: a list must not depend on who else is tested."""
-        self.pool, train = pool, pool.fold.train
-        sizes = np.abs(pool.scores)
-        self._top = np.full((len(pool.fold.users), sizes.shape[1]), 1e-30, np.float32)
-        firsts = np.flatnonzero(np.diff(pool.rows, prepend=-1))
-        if len(firsts):
-            self._top[pool.rows[firsts]] += np.maximum.reduceat(sizes, firsts)
-        listed = np.maximum(np.isfinite(pool.ranks).sum(axis=0), 1)
-        self.means = sizes.sum(axis=0, dtype=float) / listed + 1e-30 if means is None else means
-        self._popularity = np.log(np.maximum(row_sums(train.T), 1))
-        self._history = np.log1p(row_sums(train)[pool.fold.users])
-
-    def at(self, pairs: Ints | slice) -> Floats:
-        pool = self.pool
-        ranks, scores, rows = pool.ranks[pairs], pool.scores[pairs], pool.rows[pairs]
-        evidence = np.hstack(
-            [
-                np.isfinite(ranks),
-                np.log((DEPTH + 1) / np.minimum(ranks, DEPTH + 1)),
-                scores / self._top[rows],
-                np.log1p(np.maximum(scores, 0) / self.means.astype(np.float32)),
-            ]
-        )
-        popularity = self._popularity[pool.items[pairs], None]
-        history = self._history[rows, None]
-        context = [popularity, popularity**2, popularity * history]
-        return np.hstack([evidence, evidence * popularity, evidence * history, *context])
-
-    def scores(self, weights: Floats) -> Floats:
-        starts = range(0, max(len(self.pool.rows), 1), _BLOCK)
-        sums = [self.at(slice(start, start + _BLOCK)) @ weights for start in starts]
-        return np.logaddexp(0, np.concatenate(sums))  # positive, in the same order
-
-
-def _fit(features: _Features, hit: Mask, usable: Mask) -> Floats:
-    from sklearn.linear_model import LogisticRegression  # slow to import
-
-    better, worse = _comparisons(features.pool, hit, usable)
-    gaps = (features.at(better) - features.at(worse)).astype(float)
-    if len(gaps) < 2:
-        return np.zeros(gaps.shape[1])
-    scale = np.sqrt(np.square(gaps).mean(axis=0)) + 1e-6
-    signs = np.resize([1, -1], len(gaps))  # the regression needs examples of both outcomes
-    strength = _C_PER_HIT * (hit & usable).sum() / len(gaps)
-    regression = LogisticRegression(C=strength, fit_intercept=False, solver="newton-cholesky")
-    return regression.fit(gaps / scale * signs[:, None], signs).coef_[0] / scale
-
-
-def _comparisons(pool: Pool, hit: Mask, usable: Mask) -> tuple[Ints, Ints]:
-    """Draw pairs of a hit and a miss of one user. Both are drawn alike, so rank cannot tell."""
-    chance = usable * pool.ranks.min(axis=1).astype(float) ** -_FOCUS
-    hits = np.flatnonzero(hit & usable)
-    if not len(hits):
-        return hits, hits
-    rng = np.random.default_rng(0)
-    # Metrics count each user once, so users with many hits should not have the only say.
-    share = chance[hits] / np.sqrt(np.bincount(pool.rows[hits])[pool.rows[hits]])
-    better = rng.choice(hits, min(_COMPARISONS, 20 * len(hits)), p=share / share.sum())
-    totals, users = np.bincount(pool.rows, chance), pool.rows[better]
-    points = (totals.cumsum() - totals)[users] + rng.random(len(users)) * totals[users]
-    worse = np.searchsorted(chance.cumsum()[:-1], points)
-    return better[~hit[worse]], worse[~hit[worse]]

@@ -3,21 +3,24 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 import polars as pl
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from recsys.content import Content
 from recsys.machine import two_at_a_time
-from recsys.matrices import Csr, Ints, Mask, as_floats
+from recsys.matrices import Csr, Floats, Ints, Mask, as_floats, row_sums, with_values
 from recsys.settings import Names, Settings
 from recsys.text import Weighting
 from recsys.topk import Scores
 
 Family: TypeAlias = Literal["collaborative", "content", "hybrid", "baseline", "other"]
+Space: TypeAlias = Mapping[str, Sequence[Any]]
+"""The values, in order, among which tuning looks for each setting."""
 NEIGHBOURS = (5, 10, 25, 50, 75, 100, 150, 250, 500, 1000)
+RECENCIES = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
 EVENT_COLUMNS = {
     "user": pl.col("user"),
     "item": pl.col("item"),
@@ -27,7 +30,8 @@ EVENT_COLUMNS = {
     "order": pl.lit(None, pl.Float64),
     "rating": pl.lit(None, pl.Float64),
     "weight": pl.lit(1, pl.Float32),
-    "first_like": pl.struct("user", "item").is_first_distinct(),
+    "target": pl.lit(True),
+    "first_target": pl.struct("user", "item").is_first_distinct(),
 }
 """What an event may have, and what stands in where the data lacks it."""
 _FEW_PAIRS = 100_000  # starting threads would cost more than fitting these does
@@ -57,9 +61,17 @@ class Training:
     """The same cells, with how much each counts in its user's history."""
     events: pl.DataFrame
     """The rows behind the matrix, with at least the algorithm's `event_columns`."""
+    steps: Csr | None
+    """The same cells, with 1 for a user's latest items, 2 for those before, and so on. It is
+    there if the data has an order and the algorithm `reads_order`."""
+    candidates: Mask
+    buyers: Floats
+    """Each item's users, less those who have no row of the kind that is tested on."""
 
-    def histories(self, users: Ints) -> Histories:
-        return Histories(users, self.weights[users])
+    @property
+    def is_cold(self) -> bool:
+        """Whether no candidate has a user, so that only content can reach one."""
+        return not self.candidates[self.matrix.indices].any()
 
 
 @dataclass(frozen=True)
@@ -78,12 +90,26 @@ class Fold:
     """How much each cell of `train` counts in a history, by default 1."""
     events: pl.DataFrame | None = None
     """The rows behind `train`, with some of the `EVENT_COLUMNS`; by default one for each cell."""
+    steps: Csr | None = None
+    """The order of each user's items; see `recsys.order.steps_back`."""
+    buyers: Floats | None = None
+    """See `Training`; by default all of each item's users."""
+    pairs: Csr | None = None
+    """All users x items. If given, these cells are scored, in place of making lists."""
 
     def __post_init__(self) -> None:
         # Any SciPy matrix will do; the algorithms compute in 32-bit floats.
         object.__setattr__(self, "train", as_floats(self.train))
         object.__setattr__(self, "exclude", Csr(self.exclude))
         object.__setattr__(self, "users", np.asarray(self.users))
+
+    def histories(self, users: Ints, recency: float = 0) -> Histories:
+        """An item counts by its weight, over its steps back to the power of `recency`."""
+        items = (self.train if self.weights is None else as_floats(self.weights))[users]
+        if recency and self.steps is not None:
+            steps = self.steps[users]
+            items = items * with_values(steps, steps.data ** np.float32(-recency))
+        return Histories(users, items)
 
     def training(self, event_columns: Collection[str] = ()) -> Training:
         weights = self.train if self.weights is None else as_floats(self.weights)
@@ -92,7 +118,10 @@ class Fold:
             cells = weights.tocoo()
             events = pl.DataFrame({"user": cells.row, "item": cells.col, "weight": cells.data})
         absent = {name: EVENT_COLUMNS[name] for name in event_columns if name not in events}
-        return Training(self.train, weights, events.with_columns(**absent))
+        offered = np.ones(self.train.shape[1], bool) if self.candidates is None else self.candidates
+        buyers = row_sums(self.train.T) if self.buyers is None else self.buyers
+        events = events.with_columns(**absent)
+        return Training(self.train, weights, events, self.steps, offered, buyers)
 
 
 class Algorithm(Settings):
@@ -100,15 +129,29 @@ class Algorithm(Settings):
 
     family: ClassVar[Family]
     needs_time: ClassVar[bool] = False
+    needs_order: ClassVar[bool] = False
     only_repeats: ClassVar[bool] = False
     """Whether it lists nothing but what a user has had before."""
-    search: ClassVar[Mapping[str, Sequence[Any]]] = {}
-    """The values, in order, among which tuning looks for each setting."""
+    search: ClassVar[Space] = {}
+
+    views: ClassVar[Sequence[Mapping[str, Any]]] = ()
+    """Other settings whose scores tell a hybrid something more, where the data has an order."""
 
     @property
     def event_columns(self) -> Collection[str]:
         """What it reads of the events. Most need only the matrix, and the events can be many."""
         return ()
+
+    @property
+    def reads_order(self) -> bool:
+        return False
+
+    def histories(self, fold: Fold, users: Ints) -> Histories:
+        return fold.histories(users)
+
+    def fit_key(self) -> str:
+        """Return what is the same for two settings of it that can use one fit."""
+        return repr(self)
 
     @abstractmethod
     def fit(self, train: Training, content: Content) -> Scorer:
@@ -119,7 +162,23 @@ class Algorithm(Settings):
         return (self.fit(fold.training(self.event_columns), content) for fold in folds)
 
 
-class Neighbourhood(Algorithm):
+class HistoryAlgorithm(Algorithm):
+    """A recommender that scores a user by their history, whose recent items may weigh more."""
+
+    recency: Annotated[float, Field(ge=0, le=5)] = 0.0
+
+    @property
+    def reads_order(self) -> bool:
+        return self.recency > 0
+
+    def histories(self, fold: Fold, users: Ints) -> Histories:
+        return fold.histories(users, self.recency)
+
+    def fit_key(self) -> str:
+        return repr(self.model_copy(update={"recency": 0}))
+
+
+class Neighbourhood(HistoryAlgorithm):
     """A collaborative recommender whose fit is safe to run for two folds at once."""
 
     family = "collaborative"
@@ -132,10 +191,10 @@ class Neighbourhood(Algorithm):
         )
 
 
-class ContentAlgorithm(Algorithm):
+class ContentAlgorithm(HistoryAlgorithm):
     """A recommender that reads some of the items' attributes, by default all of them."""
 
-    family = "content"
+    family: ClassVar[Family] = "content"
     attributes: Names | None = None
 
 

@@ -1,13 +1,16 @@
 """Products with a dense result, on every core. SciPy's use one."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from recsys.machine import in_blocks
-from recsys.matrices import Csr
+from recsys.matrices import Csr, Floats, Ints
 from recsys.operands import arrays, product_work, require_fit, right_arrays
 
-Dense = NDArray[np.float64]
+Dense = NDArray[np.floating[Any]]
+_FEW_READS = 3
 
 
 def counts(left: Csr, right: Csr) -> NDArray[np.float32]:
@@ -32,10 +35,36 @@ def product(left: Csr, right: Dense) -> Dense:
     from recsys import kernel
 
     require_fit(left, right)
-    result, operand = np.empty((left.shape[0], right.shape[1])), arrays(left)
+    if right.flags.c_contiguous and left.nnz < _FEW_READS * len(right):
+        # Too few of its rows are read twice to pay for the kernel's copy of `right`.
+        blocks = in_blocks(
+            lambda start, stop: left[start:stop] @ right, left.shape[0], left.nnz * right.shape[1]
+        )
+        return np.concatenate(blocks)
+    result, operand = np.empty((left.shape[0], right.shape[1]), right.dtype), arrays(left)
     in_blocks(
         lambda start, stop: kernel.sparse_times_dense(operand, right, start, stop, result),
         result.shape[1],
         left.nnz * result.shape[1] + right.size,
+    )
+    return result
+
+
+def spread(values: Dense, divisors: Dense, columns: Ints, width: int, noise: float) -> Floats:
+    """Return `values / divisors` in some columns of a wider array.
+
+    The other columns are -inf, and so is any result that is nearer to 0 than `noise`.
+    """
+    from recsys import kernel
+
+    result = np.empty((len(values), width), np.float32)
+    values, divisors = np.ascontiguousarray(values), divisors.astype(values.dtype)
+    places = columns.astype(np.uint32)
+    in_blocks(
+        lambda start, stop: kernel.spread(
+            values[start:stop], divisors, places, noise, result[start:stop]
+        ),
+        len(values),
+        4 * result.size,
     )
     return result

@@ -1,14 +1,12 @@
 """From any recommender's scores to ranked lists: exclusion, ties and the cut."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import reduce
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from recsys.cells import at_cells
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold, Scorer
 from recsys.errors import Problem
@@ -21,35 +19,31 @@ _PRODUCT_ROWS = 2**13  # a product is never held whole, so its blocks can be tal
 
 def recommend(model: Algorithm, fold: Fold, content: Content, k: int) -> Ranking:
     """Return up to k items for each of `fold.users`. The lower item wins a tie."""
-    return _rank(model.fit(fold.training(model.event_columns), content), fold, k)
+    return rank(model, model.fit(fold.training(model.event_columns), content), fold, k)
 
 
 def recommend_all(
     model: Algorithm, folds: Sequence[Fold], content: Content, k: int
 ) -> Iterator[Ranking]:
-    """Do the same for each fold, letting the model share work between them.
-
-    Consecutive folds with the very same `train` ask different things of one fit.
-    """
-    groups = [list(group) for _, group in groupby(folds, lambda fold: id(fold.train))]
-    merged = [
-        replace(group[0], users=reduce(np.union1d, (fold.users for fold in group)))
-        for group in groups
-    ]
-    for group, score in zip(groups, model.fit_all(merged, content), strict=True):
-        yield from (_rank(score, fold, k) for fold in group)
+    """Do the same for each fold, letting the model share work between them."""
+    for fold, score in zip(folds, model.fit_all(folds, content), strict=True):
+        yield rank(model, score, fold, k)
 
 
-def _rank(score: Scorer, fold: Fold, k: int) -> Ranking:
+def rank(model: Algorithm, score: Scorer, fold: Fold, k: int) -> Ranking:
+    """Return a fitted model's lists; for a fold with `pairs`, those cells and their scores."""
     if k < 1:
         raise Problem(f"a list's length must be 1 or more, not {k}")
-    items, train = fold.train.shape[1], fold.training()
+    items = fold.train.shape[1]
     blocks: list[Ranking] = []
     waiting, height = fold.users, max(1, _DENSE_CELLS // max(items, 1))
     while len(waiting) or not blocks:
         users, waiting = waiting[:height], waiting[height:]
-        scores = _checked(score(train.histories(users)), (len(users), items))
-        blocks.append(top_k(scores, k, fold.exclude[users], fold.candidates))
+        scores = _checked(score(model.histories(fold, users)), (len(users), items))
+        if fold.pairs is None:
+            blocks.append(top_k(scores, k, fold.exclude[users], fold.candidates))
+        else:
+            blocks.append(at_cells(scores, fold.pairs[users]))
         if isinstance(scores, Product):
             height = max(height, _PRODUCT_ROWS)
     return Ranking.stack(blocks)

@@ -1,9 +1,11 @@
-"""The compiled loops. `recsys.topk` and `recsys.dense` are their interfaces.
+"""The compiled loops. `recsys.topk`, `.cells`, `.dense` and `.ridge` are their interfaces.
 
 Each top-k result is one int64 key, `-ordinal(score) << 32 | column`, so that sorting the keys
 puts the best score first and the lower column first among ties. Every compiled function lives in
 this file because Numba's cache notices only changes to a function's own file.
 """
+
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -18,7 +20,7 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.uint32]
 Offsets = NDArray[np.uint64]
 Sparse = tuple[Offsets, Indices, Floats]
-Dense = NDArray[np.float64]
+Dense = NDArray[np.floating[Any]]
 Places = NDArray[np.int32]
 Bits = NDArray[np.uint8]
 Right = tuple[Offsets, Indices, Floats, Places, Floats, Bits]
@@ -110,6 +112,79 @@ def dense_rows(
 
 
 @compiled
+def product_cells(left: Sparse, right: Right, wanted: Sparse, width: int, rows: int) -> None:
+    """Fill the values of the first `rows` of `wanted` with those cells of `left @ right`."""
+    starts, columns, values = wanted
+    left_starts, left_columns, _ = left
+    right_starts, right_columns = right[0], right[1]
+    sums = np.zeros(width, np.float32)
+    for row in range(rows):
+        work = _add_rows(left, row, right, sums)
+        for cell in range(starts[row], starts[row + 1]):
+            values[cell] = sums[columns[cell]]
+        if work * 8 > width:
+            sums[:] = 0
+            continue
+        for cell in range(left_starts[row], left_starts[row + 1]):
+            inner = left_columns[cell]
+            for other in range(right_starts[inner], right_starts[inner + 1]):
+                sums[right_columns[other]] = 0
+
+
+@compiled
+def regress_rows(vectors: Sparse, terms: int, near: Sparse, l2: float, rows: int) -> None:
+    """Replace each row's products with its neighbours by its ridge weights on their vectors.
+
+    A chain links the neighbours that share a term, so only those pairs are multiplied.
+    """
+    starts, columns, values = vectors
+    near_starts, neighbours, weights = near
+    heads = np.full(terms, -1, np.int32)
+    for row in range(rows):
+        own = slice(near_starts[row], near_starts[row + 1])
+        chosen, cells = neighbours[own], 0
+        for item in chosen:
+            cells += np.int64(starts[item + 1] - starts[item])
+        links, owners = np.empty(cells, np.int32), np.empty(cells, np.uint32)
+        linked, gram, used = np.empty(cells, np.float32), np.zeros((len(chosen), len(chosen))), 0
+        for place, item in enumerate(chosen):
+            gram[place, place] = l2
+            for cell in range(starts[item], starts[item + 1]):
+                term, value = columns[cell], values[cell]
+                links[used], owners[used], linked[used] = heads[term], place, value
+                link = heads[term] = used
+                used += 1
+                while link >= 0:
+                    gram[place, owners[np.uint32(link)]] += value * linked[np.uint32(link)]
+                    link = links[np.uint32(link)]
+        for item in chosen:
+            for cell in range(starts[item], starts[item + 1]):
+                heads[columns[cell]] = -1
+        _solve(gram, weights[own])
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _solve(lower: Dense, values: Floats) -> None:
+    """Solve in place by Cholesky's method. LAPACK would bring threads of its own to each call."""
+    size, solution = len(values), values.astype(np.float64)
+    for i in range(size):
+        row = lower[i]
+        for j in range(i + 1):
+            other, rest = lower[j], row[j]
+            for at in range(j):
+                rest -= row[at] * other[at]
+            row[j] = np.sqrt(rest) if i == j else rest / other[j]
+        for at in range(i):
+            solution[i] -= row[at] * solution[at]
+        solution[i] /= row[i]
+    for i in range(size - 1, -1, -1):
+        solution[i] /= lower[i, i]
+        values[i] = solution[i]
+        for at in range(i):
+            solution[at] -= lower[i, at] * solution[i]
+
+
+@compiled
 def whole_product(left: Sparse, right: Right, result: Floats) -> None:
     """Add `left @ right` to `result`."""
     for row in range(len(result)):
@@ -120,7 +195,7 @@ def whole_product(left: Sparse, right: Right, result: Floats) -> None:
 def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result: Dense) -> None:
     """Fill some columns of `left @ right`, by strips of `right` copied to stay in the cache."""
     starts, columns, values = left
-    strip, sums = np.zeros((len(right), _STRIP)), np.empty(_STRIP)
+    strip, sums = np.zeros((len(right), _STRIP), right.dtype), np.empty(_STRIP, right.dtype)
     for first in range(start, stop, _STRIP):
         width = min(_STRIP, stop - first)
         for row in range(len(right)):
@@ -141,6 +216,15 @@ def sparse_times_dense(left: Sparse, right: Dense, start: int, stop: int, result
                 for at in range(len(sums)):
                     sums[at] += w * strip[a, at]
             _copy(sums[:width], result[row, first : first + width])
+
+
+@compiled
+def spread(values: Dense, divisors: Dense, columns: Indices, noise: float, result: Floats) -> None:
+    for row in range(len(values)):
+        result[row] = -np.inf
+        for index in range(len(columns)):
+            value = np.float32(values[row, index] / divisors[index])
+            result[row, columns[index]] = value if abs(value) >= noise else -np.inf
 
 
 @compiled

@@ -23,7 +23,9 @@ def recommend_in_samples(
         if events is not None:
             events = events.filter(pl.col("user") % parts == part)
             events = events.with_columns(pl.col("user") // parts)
-        return Fold(fold.train[rows], users, fold.exclude[rows], fold.candidates, weights, events)
+        steps = None if fold.steps is None else fold.steps[rows]
+        train, exclude = fold.train[rows], fold.exclude[rows]
+        return Fold(train, users, exclude, fold.candidates, weights, events, steps)
 
     needed = np.unique(fold.users % parts).tolist() or [0]
     return Ranking.stack([recommend(model, sample(part), content, k) for part in needed])

@@ -17,6 +17,7 @@ def search(
     start: Mapping[str, Any],
     space: Mapping[str, Sequence[Any]],
     measure: Callable[[dict[str, Any]], float],
+    budget: int = BUDGET,
 ) -> list[Trial]:
     """Climb from `start`, one setting at a time, and return the trials in the order made.
 
@@ -26,7 +27,7 @@ def search(
 
     def improves(name: str, value: Any) -> bool:
         settings = best(trials).settings | {name: value}
-        if len(trials) == BUDGET or any(trial.settings == settings for trial in trials):
+        if len(trials) == budget or any(trial.settings == settings for trial in trials):
             return False
         trials.append(Trial(settings, measure(settings)))
         return best(trials) is trials[-1]

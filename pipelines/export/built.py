@@ -2,9 +2,9 @@
 
 from pipelines.export.output import Output
 from pipelines.export.published import known
+from pipelines.folds.purposes import Stage, qualified, relation
 from pipelines.run import Run
 from pipelines.steps import plan
-from pipelines.steps.purposes import Stage, qualified, relation
 from pipelines.steps.questions import Live
 from pipelines.warehouse.build import Build
 from recsys.errors import Problem

@@ -121,7 +121,8 @@ def _warn(section: Section, sample: Sample, ids: list[str]) -> None:
             example = f"{identifier(name)} = {literal(kinds[0])}"
             section.note(
                 f'Rows count alike, whatever their "{name}" ({", ".join(kinds)}). '
-                f"To keep only some, put a condition such as {example} in where."
+                f"To keep only some, put a condition such as {example} in where; to "
+                "train on all and test on some, put it in target."
             )
     for name in ids:
         if sample.share(name, r"^\d[.,]\d{1,5}E\+\d\d$"):

@@ -1,18 +1,16 @@
 """What a study needs of a recommender, whatever its kind."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
+from pipelines.folds.tasks import Task
 from pipelines.recommenders.job import Job, Reach
-from pipelines.steps.tasks import Task
-from recsys.contract import Family
+from recsys.contract import Family, Space
+from recsys.matrices import Floats
 from recsys.settings import Settings
 from recsys.topk import Ranking
-
-Space: TypeAlias = Mapping[str, Sequence[Any]]
-"""The values, in order, among which tuning looks for each setting."""
 
 
 class Recommender(Settings):
@@ -35,6 +33,10 @@ class Recommender(Settings):
     @abstractmethod
     def rankings(self, job: Job) -> list[Ranking]:
         """Return the lists for each of the job's tasks."""
+
+    def pair_scores(self, job: Job) -> list[list[Floats]]:
+        """Score each task's `fold.pairs`, in one or more ways; in none, if it has only lists."""
+        return [[ranking.scores for ranking in self.rankings(job)]]
 
     def settings(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"family"})
@@ -60,12 +62,21 @@ class Recommender(Settings):
         return ()
 
     @property
+    def members_depth(self) -> int:
+        """How long their lists must be."""
+        return 0
+
+    @property
     def is_learnt(self) -> bool:
         """Whether it learns from its members' lists on the validation fold."""
         return False
 
     @property
     def needs_time(self) -> bool:
+        return False
+
+    @property
+    def needs_order(self) -> bool:
         return False
 
     @property

@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 from pydantic import SerializeAsAny
 
-from pipelines.recommenders.base import Recommender, Space
+from pipelines.folds.tasks import Task, has_order
+from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job, Reach
-from pipelines.steps.tasks import Task
 from recsys.algorithms import ALGORITHMS
 from recsys.content import Content
-from recsys.contract import Algorithm, ContentAlgorithm
+from recsys.contract import Algorithm, ContentAlgorithm, Space, TermAlgorithm
+from recsys.matrices import Floats
 from recsys.samples import recommend_in_samples
 from recsys.settings import require_known
 from recsys.topk import Ranking
@@ -40,6 +41,13 @@ class BuiltIn(Recommender):
         travels = not self._has_sentence_model  # whose cache is on this machine
         return job.run(self.algorithm, reads_content=self.reads_content, travels=travels)
 
+    def pair_scores(self, job: Job) -> list[list[Floats]]:
+        views = self.algorithm.views if has_order(job.build) else ()
+        return [
+            [ranking.scores for ranking in self.changed(settings).rankings(job)]
+            for settings in ({}, *views)
+        ]
+
     def settings(self) -> dict[str, Any]:
         return self.algorithm.model_dump(mode="json")
 
@@ -62,6 +70,10 @@ class BuiltIn(Recommender):
     @property
     def needs_time(self) -> bool:
         return self.algorithm.needs_time
+
+    @property
+    def needs_order(self) -> bool:
+        return self.algorithm.needs_order or self.settings().get("recency", 0) > 0
 
     @property
     def only_repeats(self) -> bool:
@@ -89,7 +101,7 @@ class BuiltIn(Recommender):
         return self.changed({"attributes": chosen})
 
     def reach(self, job: Job) -> Reach | None:
-        if not hasattr(self.algorithm, "vectors"):
+        if not isinstance(self.algorithm, TermAlgorithm):
             return text_reach(job.content, self.attributes)
         vectors = self.algorithm.vectors(job.content)
         spread = np.bincount(vectors.indices, minlength=vectors.shape[1])
@@ -105,7 +117,7 @@ class BuiltIn(Recommender):
         return self.model_copy(update={"algorithm": algorithm})
 
     def in_samples(self, job: Job, task: Task, parts: int) -> Ranking | None:
-        if self.reads_content:  # these read no other user's history
+        if self.family == "content":  # these read no other user's history
             return None
         fold = job.fold_of(task, self.algorithm)
         return recommend_in_samples(self.algorithm, fold, Content(), job.depth, parts)

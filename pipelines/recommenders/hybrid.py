@@ -1,19 +1,34 @@
 """A combination of other recommenders' lists."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 from pydantic import NonNegativeFloat, model_validator
 
+from pipelines.folds.purposes import Stage
+from pipelines.folds.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
+from pipelines.folds.tasks import Task, read_ranking, read_tasks
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
-from pipelines.steps.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
-from pipelines.steps.tasks import Task, read_ranking, read_tasks
-from recsys.combiner import learn
+from pipelines.warehouse.build import Build
+from recsys.combiner import Learnt, learn
 from recsys.contract import Family
-from recsys.hybrid import Combiner, Pool, rank_fusion
-from recsys.matrices import Floats
+from recsys.hybrid import FUSED_DEPTH, POOLED_DEPTH, Pool, continued, rank_fusion
+from recsys.matrices import Floats, Ints
 from recsys.settings import Names, quoted, require_known
 from recsys.topk import Ranking
+
+_SAMPLE = 5000  # test users on whom the hybrid is tried without content or behaviour
+
+
+@dataclass(frozen=True)
+class _Pools:
+    tasks: list[Task]
+    pools: list[Pool]
+    owners: Ints
+    """For each row of the pools' scores, the member that gave it."""
 
 
 class Hybrid(Recommender):
@@ -40,6 +55,10 @@ class Hybrid(Recommender):
         return self.of
 
     @property
+    def members_depth(self) -> int:
+        return POOLED_DEPTH if self.is_learnt else FUSED_DEPTH
+
+    @property
     def is_learnt(self) -> bool:
         return self.weights is None
 
@@ -47,26 +66,102 @@ class Hybrid(Recommender):
         return list(LEARNING_DEPS) if self.is_learnt else []
 
     def rankings(self, job: Job) -> list[Ranking]:
-        if self.weights:
-            combine = rank_fusion([self.weights[name] for name in self.of])
-        elif can_learn(job.build):
-            combine = self._learnt(job)
-        else:
-            combine = rank_fusion([1] * len(self.of))
-        pools = (self._pool(job, task) for task in job.tasks)
-        return [pool.ranked(combine(pool), job.depth) for pool in pools]
+        if not (self.is_learnt and can_learn(job.build)):
+            fuse = rank_fusion([self.weights[name] if self.weights else 1 for name in self.of])
+            depth = max(job.depth, self.members_depth)
+            pools = (Pool.of(task.fold, self._lists(job, task, depth)) for task in job.tasks)
+            return [pool.ranked(fuse(pool), job.depth) for pool in pools]
+        learnt = self._learnt(job)
+        table = job.colleagues.lists_table(self.of[learnt.best_member], job.stage)
+        best = [read_ranking(job.build, table, task, job.depth) for task in job.tasks]
+        if learnt.method == "best member":
+            return [replace(lists, scores=1 / lists.ranks) for lists in best]
+        return [
+            continued(pool.ranked(learnt.combine(pool), job.depth), spare, job.depth)
+            for pool, spare in zip(self._pools(job, job.stage).pools, best, strict=True)
+        ]
 
-    def _pool(self, job: Job, task: Task) -> Pool:
-        tables = (job.lists_table(name, task.stage) for name in self.of)
-        return Pool.of(task.fold, [read_ranking(job.build, table, task) for table in tables])
+    def workings(self, job: Job) -> Iterator[tuple[str, Learnt, str, Floats | None]]:
+        """Yield what it chose, and its best member; then the same without content, and without
+        behaviour, each with the test users' scores."""
+        if not can_learn(job.build):
+            return
+        whole = self._learnt(job)
+        yield "nothing", whole, self.of[whole.best_member], None
+        members = [job.colleagues.tuned(job.build, name) for name in self.of]
+        parts = {
+            "content": np.array([it.family in ("collaborative", "baseline") for it in members]),
+            "behaviour": np.array([it.family == "content" for it in members]),
+        }
+        if not all(kept.any() for kept in parts.values()):
+            return
+        validation, test = self._pools(job, "validation"), self._pools(job, "test")
+        tested = [
+            (it, pool)
+            for it, pool in zip(test.tasks, test.pools, strict=True)
+            if it.purpose == "test"
+        ]
+        codes = [task.codes.users[task.fold.users] for task, _ in tested]
+        sample = np.unique(np.concatenate(codes))[:_SAMPLE]  # codes are in a seeded order
+        for without, kept in parts.items():
+            (task,), (pool,) = validation.tasks, validation.pools
+            pool = pool.part(kept, kept[validation.owners], len(task.fold.users))
+            learnt = _learn(job.build, task, pool, without != "behaviour")
+            tasks, lists = [], []
+            for (task, pool), own in zip(tested, codes, strict=True):
+                part = pool.part(kept, kept[test.owners], int((own <= sample[-1]).sum()))
+                tasks.append(replace(task, fold=part.fold))
+                lists.append(part.ranked(learnt.combine(part), job.depth))
+            values = user_values(job.build, "sample", tasks, lists)[: len(sample)]
+            yield without, learnt, str(np.array(self.of)[kept][learnt.best_member]), values
 
-    def _learnt(self, job: Job) -> Combiner:
-        build = job.build
-        (task,) = build.load(read_tasks, "validation")
-        pool, k = self._pool(job, task), primary_cutoff(build)
-        hidden = task.codes.matrix(build.db, "select user_code, item_code from validation.held_out")
+    def _learnt(self, job: Job) -> Learnt:
+        kept = job.build.load(_kept, job.name)
+        if "learnt" not in kept:
+            validation = self._pools(job, "validation")
+            kept["learnt"] = _learn(job.build, validation.tasks[0], validation.pools[0], True)
+        return kept["learnt"]
 
-        def measure(scores: Floats) -> Floats:
-            return user_values(build, "validation", [task], [pool.ranked(scores, k)])
+    def _pools(self, job: Job, stage: Stage) -> _Pools:
+        """Every member scores every pair that any of them lists."""
+        kept = job.build.load(_kept, job.name)
+        if stage not in kept:
+            tasks = job.build.load(read_tasks, stage)
+            listed = [Pool.of(job.ordered(it), self._lists(job, it, POOLED_DEPTH)) for it in tasks]
+            asking = [
+                replace(task, fold=replace(task.fold, pairs=pool.cells()))
+                for task, pool in zip(tasks, listed, strict=True)
+            ]
+            own_scores, views, owners = [], [], list(range(len(self.of)))
+            for index, name in enumerate(self.of):
+                own = replace(job, name=name, stage=stage, only=asking)
+                found = job.colleagues.tuned(job.build, name).pair_scores(own)
+                own.fits.clear()
+                own_scores += found[:1] or [[pool.scores[index] for pool in listed]]
+                views += found[1:]
+                owners += [index] * len(found[1:])
+            pools = [
+                replace(pool, scores=np.array(own, np.float32))
+                for pool, *own in zip(listed, *own_scores, *views, strict=True)
+            ]
+            kept[stage] = _Pools(tasks, pools, np.array(owners))
+        return kept[stage]
 
-        return learn(pool, hidden, measure)
+    def _lists(self, job: Job, task: Task, depth: int) -> list[Ranking]:
+        tables = (job.colleagues.lists_table(name, task.stage) for name in self.of)
+        return [read_ranking(job.build, table, task, depth) for table in tables]
+
+
+def _learn(build: Build, task: Task, pool: Pool, knows_behaviour: bool) -> Learnt:
+    hidden = task.codes.matrix(build.db, "select user_code, item_code from validation.held_out")
+
+    def measure(values: Floats) -> Floats:
+        lists = pool.ranked(values, primary_cutoff(build))
+        return user_values(build, "validation", [task], [lists])
+
+    return learn(pool, hidden, measure, knows_behaviour=knows_behaviour)
+
+
+def _kept(build: Build, name: str) -> dict[str, Any]:
+    """A hybrid's lists and its workings are two steps, which share what it has learnt."""
+    return {}

@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Any, Self
 
+from pipelines.folds.purposes import Stage, relation
+from pipelines.folds.tasks import read_ranking
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.sources.base import LocalPath
 from pipelines.sources.files import File
 from pipelines.sources.tables import open_table
-from pipelines.steps.purposes import Stage, relation
-from pipelines.steps.tasks import read_ranking
 from pipelines.warehouse.build import Build
 from recsys.errors import Problem
+from recsys.matrices import Floats
 from recsys.topk import Ranking
 
 _PAIR = "using (fold, user_code, item_code)"
@@ -29,7 +30,7 @@ _MISFITS = {
     ),
 }
 _ADVICE = "make the lists from `recsys export STUDY splits`, with this study's data and protocol"
-_MOST_LEFT_OUT = 0.05
+_MOST_LEFT_OUT, _LEAST_FILLED = 0.05, 0.6
 
 
 class Imported(Recommender):
@@ -38,11 +39,14 @@ class Imported(Recommender):
     can_refit = False
     path: LocalPath
     partial: bool = False
-    """Whether it is meant to leave many test users without a list."""
+    """Whether it is meant to leave many test users without a list, or with a short one."""
 
     @classmethod
     def read(cls, algorithm: str, keys: dict[str, Any], context: Any) -> Self:
         return cls.model_validate(keys, context=context)
+
+    def deps(self) -> list[str]:
+        return ["main.primary_metric"]
 
     def inputs(self) -> list[Path]:
         return [self.path]
@@ -57,6 +61,7 @@ class Imported(Recommender):
         self._read(job.build, job.stage)
         self._require_fit(job.build, relations)
         self._require_users(job.build, job.stage, relations["test_users"])
+        self._require_length(job.build, relations["candidates"])
         # Items that the user rated low are dropped, as they are from every recommender's lists.
         lists = f"""(
             select '{job.stage}' as purpose, fold, user_code, item_code,
@@ -65,9 +70,11 @@ class Imported(Recommender):
                 select *, row_number() over (partition by fold, user_code order by rank) as place
                 from _imported anti join {relations["excluded"]} {_PAIR}
             )
-            where place <= {job.depth}
         )"""
-        return [read_ranking(job.build, lists, task) for task in job.tasks]
+        return [read_ranking(job.build, lists, task, job.depth) for task in job.tasks]
+
+    def pair_scores(self, job: Job) -> list[list[Floats]]:
+        return []
 
     def _require_fit(self, build: Build, relations: dict[str, str]) -> None:
         for fault, clause in _MISFITS.items():
@@ -94,6 +101,21 @@ class Imported(Recommender):
             raise Problem(
                 f"{self.path} has no list for {left_out:,} of the {due:,} {stage} users, who "
                 f"would score 0; {_ADVICE}. If that system has nothing for them, set partial = true"
+            )
+
+    def _require_length(self, build: Build, candidates: str) -> None:
+        length, due = build.db.rows(
+            f"""
+            select avg(least(length, k)), avg(least(offered, k))
+            from (select fold, count(*) as length from _imported group by fold, user_code)
+            join (select fold, count(*) as offered from {candidates} group by fold) using (fold),
+            primary_metric
+            """
+        )[0]
+        if length and length < _LEAST_FILLED * due and not self.partial:
+            raise Problem(
+                f"the lists in {self.path} have {length:.1f} items on average, and are scored on "
+                f"{due:.0f}. Make them longer; if that system has no more, set partial = true"
             )
 
     def _read(self, build: Build, stage: Stage) -> None:

@@ -1,20 +1,24 @@
 """What a recommender is asked for, and the means of running an algorithm for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from pipelines.steps.purposes import Stage
-from pipelines.steps.tasks import Task, read_events, read_tasks
+from pipelines.folds.purposes import Stage
+from pipelines.folds.tasks import Task, read_events, read_fold, read_steps, read_tasks
+from pipelines.recommenders.fits import Fits
 from pipelines.study.options import Compute, Text
 from pipelines.warehouse.build import Build
 from recsys.content import Content
-from recsys.contract import Algorithm, Fold
-from recsys.harness import recommend_all
+from recsys.contract import Algorithm, Fold, Scorer
+from recsys.harness import rank
 from recsys.matrices import Mask
 from recsys.topk import Ranking
+
+if TYPE_CHECKING:
+    from pipelines.recommenders.base import Recommender
 
 
 @dataclass(frozen=True)
@@ -26,22 +30,35 @@ class Reach:
     terms: int | None = None
 
 
+class Colleagues(Protocol):
+    """The study's other recommenders, by name."""
+
+    def lists_table(self, name: str, stage: Stage) -> str: ...
+
+    def tuned(self, build: Build, name: str) -> "Recommender": ...
+
+
 @dataclass(frozen=True)
 class Job:
     build: Build
+    name: str
+    """The recommender that is asked."""
     stage: Stage
     depth: int
     """How long the lists are to be."""
     text: Text
     compute: Compute
-    lists_table: Callable[[str, Stage], str]
-    """Names the table of another recommender's lists."""
+    colleagues: Colleagues
     only: list[Task] | None = None
     """Tasks to do in place of the stage's own."""
 
     @property
     def tasks(self) -> list[Task]:
         return self.build.load(read_tasks, self.stage) if self.only is None else self.only
+
+    @property
+    def fits(self) -> Fits:
+        return self.build.load(_fits, self.name, self.stage)
 
     @property
     def content(self) -> Content:
@@ -54,9 +71,15 @@ class Job:
         return whole.once(codes.items_key, lambda: whole.only(codes.items))
 
     def fold_of(self, task: Task, algorithm: Algorithm) -> Fold:
-        if not algorithm.event_columns:
-            return task.fold
-        return replace(task.fold, events=read_events(self.build, task, algorithm.event_columns))
+        """Return a task's fold, with the events and the order if the algorithm reads them."""
+        columns = algorithm.event_columns
+        events = read_events(self.build, task, columns) if columns else None
+        fold = self.ordered(task, algorithm.reads_order)
+        return fold if events is None else replace(fold, events=events)
+
+    def ordered(self, task: Task, wanted: bool = True) -> Fold:
+        steps = self.build.load(read_steps, task.stage, task.number) if wanted else None
+        return task.fold if steps is None else replace(task.fold, steps=steps)
 
     def run(self, algorithm: Algorithm, *, reads_content: bool, travels: bool) -> list[Ranking]:
         """Return an algorithm's lists: from the study's cluster, if it has one and that can be."""
@@ -68,17 +91,33 @@ class Job:
         if self.compute.scheduler and travels:
             work = [(self.fold_of(task, algorithm), content(task)) for task in self.tasks]
             return self.build.load(_connect, self.compute).recommend(algorithm, work, self.depth)
-        rankings: list[Ranking] = []
-        for tasks in _alike(self.tasks, one_fold=bool(algorithm.event_columns)):
-            folds = [self.fold_of(task, algorithm) for task in tasks]
-            rankings += recommend_all(algorithm, folds, content(tasks[0]), self.depth)
+        rankings = []
+        for wholes in self._alike(one_fold=bool(algorithm.event_columns)):
+            fitting = self._fitting(algorithm, wholes, content(wholes[0]))
+            scorers = self.fits.each(algorithm.fit_key(), [it.number for it in wholes], fitting)
+            for whole, score in zip(wholes, scorers, strict=True):
+                rankings += [
+                    rank(algorithm, score, self.ordered(task, algorithm.reads_order), self.depth)
+                    for task in self.tasks
+                    if task.number == whole.number
+                ]
         return rankings
 
+    def _fitting(
+        self, algorithm: Algorithm, wholes: list[Task], items: Content
+    ) -> Iterator[Scorer]:
+        yield from algorithm.fit_all([self.fold_of(whole, algorithm) for whole in wholes], items)
 
-def _alike(tasks: Sequence[Task], *, one_fold: bool) -> list[list[Task]]:
-    """Group the tasks that may share work. Events are large, so they are held a fold at a time."""
-    groups = groupby(tasks, lambda task: task.number if one_fold else task.codes.key)
-    return [list(group) for _, group in groups]
+    def _alike(self, *, one_fold: bool) -> list[list[Task]]:
+        """Group the folds that may share work. Events are large, so are held a fold at a time."""
+        numbers = dict.fromkeys(task.number for task in self.tasks)
+        wholes = (self.build.load(read_fold, self.stage, number) for number in numbers)
+        groups = groupby(wholes, lambda whole: whole.number if one_fold else whole.codes.key)
+        return [list(group) for _, group in groups]
+
+
+def _fits(build: Build, name: str, stage: Stage) -> Fits:
+    return Fits()
 
 
 def _read_content(build: Build, text: Text) -> Content:

@@ -8,14 +8,15 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, Self
 
-from pipelines.recommenders.base import Recommender, Space
+from pipelines.folds.tasks import Task
+from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.built_in import text_reach
 from pipelines.recommenders.job import Job, Reach
 from pipelines.recommenders.script import Script
 from pipelines.sources.base import LocalPath
-from pipelines.steps.tasks import Task
+from pipelines.warehouse.build import Build
 from recsys.content import Content
-from recsys.contract import Algorithm, Histories, Scorer, Training
+from recsys.contract import Algorithm, Histories, Scorer, Space, Training
 from recsys.custom import events_for, fitted
 from recsys.errors import Problem
 from recsys.samples import recommend_in_samples
@@ -75,7 +76,7 @@ class PlugIn(Recommender):
     @contextmanager
     def _algorithm(self, job: Job) -> Iterator["_Scripted"]:
         """Whatever the model turns out to read counts as its code."""
-        script = Script(self.path)
+        script = job.build.load(_script, self.path)
         yield _Scripted(script=script, name=self.name, arguments=self.arguments)
         job.build.note_read(script.files_read(self.arguments.values()))
 
@@ -102,6 +103,10 @@ class _Scripted(Algorithm, arbitrary_types_allowed=True):
                 return score(histories)
 
         return in_session
+
+
+def _script(build: Build, path: Path) -> Script:
+    return Script(path)
 
 
 def _model_class(names: Mapping[str, Any], path: Path, name: str) -> Any:

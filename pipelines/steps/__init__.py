@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
+from pipelines.folds.purposes import Schemas
+from pipelines.steps.combining import combining_step
 from pipelines.steps.curve import curve_step
 from pipelines.steps.ingest import ingest_steps
 from pipelines.steps.lists import ListSteps
 from pipelines.steps.metrics import hit_metrics_step
-from pipelines.steps.purposes import Schemas
 from pipelines.steps.questions import Live, purpose_steps
 from pipelines.steps.reach import reach_step
 from pipelines.steps.settings import settings_steps
@@ -33,6 +34,7 @@ def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -
         reach_step(study, lists),
         significance_step(),
         curve_step(study, lists),
+        combining_step(study, lists),
         wording_step(study),
     ]
     schemas = Schemas(main, own)

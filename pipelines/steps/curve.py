@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from pipelines.folds.scoring import primary_cutoff, user_values
+from pipelines.folds.tasks import Task, read_ranking, task_deps
 from pipelines.steps.lists import ListSteps, blamed
-from pipelines.steps.scoring import primary_cutoff, user_values
 from pipelines.steps.sql import GLOSSARY
-from pipelines.steps.tasks import Task, read_ranking, task_deps
 from pipelines.study.lineup import Member
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
@@ -70,7 +70,7 @@ class _Curve:
 
     def __init__(self, build: Build, lists: ListSteps) -> None:
         self._build, self._lists = build, lists
-        self._job = lists.job(build, "test", primary_cutoff(build))
+        self._job = lists.job(build, "(curve)", "test", primary_cutoff(build))
         self._tasks: list[Task] = []
         tested: Ints = np.empty(0, int)
         for task in self._job.tasks:
@@ -100,11 +100,11 @@ class _Curve:
 
     def _stored(self, member: Member) -> Floats:
         table = self._lists.lists_table(member.name, "test")
-        found = [read_ranking(self._build, table, task) for task in self._tasks]
+        found = [read_ranking(self._build, table, task, self._job.depth) for task in self._tasks]
         return user_values(self._build, "sample", self._tasks, found)[: len(self._tested)]
 
     def _sampled(self, member: Member, parts: int) -> Floats | None:
-        recommender, tasks, found = self._lists.tuned(self._build, member), [], []
+        recommender, tasks, found = self._lists.tuned(self._build, member.name), [], []
         for task in self._tasks:
             users = task.fold.users[task.codes.users[task.fold.users] <= self._tested[-1]]
             by_sample = users[np.argsort(users % parts, kind="stable")]

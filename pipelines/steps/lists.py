@@ -9,12 +9,12 @@ from itertools import count
 
 import numpy as np
 
+from pipelines.folds.purposes import Purpose, Stage, qualified, relation
+from pipelines.folds.scoring import LEARNING_DEPS, primary_cutoff
+from pipelines.folds.tasks import lists_frame, read_fold, task_deps
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
-from pipelines.steps.purposes import Purpose, Stage, qualified, relation
-from pipelines.steps.scoring import LEARNING_DEPS, primary_cutoff
 from pipelines.steps.sql import GLOSSARY, view_step
-from pipelines.steps.tasks import lists_frame, read_fold, task_deps
 from pipelines.steps.tuning import TRIAL_COLUMNS, tune, tuned
 from pipelines.study.lineup import Member
 from pipelines.study.study import Study
@@ -23,7 +23,6 @@ from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import create_table
 from recsys.errors import Problem
-from recsys.hybrid import DEPTH
 
 _NO_LISTS = (
     "select '' as recommender, 0 as fold, 0 as user_code, 0 as rank, 0 as item_code, "
@@ -38,20 +37,23 @@ class ListSteps:
         self._study = study
         # Two lists together are compared with one of twice the length.
         depth = max(*study.protocol.cutoffs, 2 * study.protocol.primary_metric[1])
-        self._depths = {"test": depth, "validation": depth, "live": live_depth}
-        self._members = [*study.lineup, *study.repeat_yardsticks]
-        self._tuned = [member for member in self._members if member.is_tuned]
+        self._depths = {
+            "test": depth,
+            "validation": study.protocol.primary_metric[1],
+            "live": live_depth,
+        }
+        self._members = {it.name: it for it in [*study.lineup, *study.repeat_yardsticks]}
+        self._tuned = [member for member in self._members.values() if member.is_tuned]
         self._slugs: dict[str, str] = {}
-        for name in (member.name for member in self._members):
+        for name in self._members:
             self._slugs[name] = next(it for it in _slugs(name) if it not in self._slugs.values())
 
     def steps(self, stage: Stage) -> list[Step]:
         trials = map(self._trials_step, self._tuned if stage == "test" else [])
-        return [*trials, *(self._lists_step(member, stage) for member in self._members)]
+        return [*trials, *(self.lists_step(name, stage) for name in self._members)]
 
-    def job(self, build: Build, stage: Stage, depth: int) -> Job:
-        study = self._study
-        return Job(build, stage, depth, study.text, study.compute, self.lists_table)
+    def job(self, build: Build, name: str, stage: Stage, depth: int) -> Job:
+        return Job(build, name, stage, depth, self._study.text, self._study.compute, self)
 
     def lists_table(self, name: str, stage: Stage) -> str:
         return qualified(stage, f"lists_{self._slugs[name]}")
@@ -61,7 +63,8 @@ class ListSteps:
         name = member.variant_of or member.name
         return [f"main.trials_{self._slugs[name]}"] if member.entry.space else []
 
-    def tuned(self, build: Build, member: Member) -> Recommender:
+    def tuned(self, build: Build, name: str) -> Recommender:
+        member = self._members[name]
         return tuned(build, member, self.trials_tables(member))
 
     def own_lists(self, members: Sequence[Member], stage: Stage, purposes: list[Purpose]) -> Step:
@@ -99,8 +102,10 @@ class ListSteps:
                 if task.fold.train.nnz
             ]
             depth = build.db.value("select count(*) from catalogue")
-            job = replace(self.job(build, stage, depth), only=tasks)
-            found = lists_frame(tasks, self.tuned(build, member).rankings(job))
+            job = replace(self.job(build, "(fallback)", stage, depth), only=tasks)
+            found = lists_frame(
+                tasks, tuned(build, member, self.trials_tables(member)).rankings(job)
+            )
             with build.db.viewing(found) as frame:
                 rows = f"select fold, rank as place, item_code from {frame}"
                 build.db.run(f"create table fallback_items as {rows}")
@@ -115,45 +120,53 @@ class ListSteps:
             uses=member.recommender.modules(),
         )
 
-    def _lists_step(self, member: Member, stage: Stage) -> Step:
-        recommender, table = member.recommender, f"lists_{self._slugs[member.name]}"
-        in_hybrid = any(member.name in other.recommender.members for other in self._members)
-        depth = max(self._depths[stage], DEPTH if in_hybrid else 0)
+    def lists_step(self, name: str, stage: Stage) -> Step:
+        member, table = self._members[name], f"lists_{self._slugs[name]}"
+        recommender = member.recommender
+        hybrids = [
+            it.recommender for it in self._members.values() if name in it.recommender.members
+        ]
+        depth = max([self._depths[stage], *(hybrid.members_depth for hybrid in hybrids)])
         stages: list[Stage] = [stage, "validation"] if recommender.is_learnt else [stage]
+        # A learnt hybrid runs its members again, to score one another's lists.
+        run = [self._members[it] for it in recommender.members if recommender.is_learnt]
 
         def make(build: Build) -> None:
-            job = self.job(build, stage, depth)
-            with blamed(member.name):
-                rankings = self.tuned(build, member).rankings(job)
+            job = self.job(build, name, stage, depth)
+            with blamed(name):
+                rankings = self.tuned(build, name).rankings(job)
+            if not any(hybrid.is_learnt for hybrid in hybrids):
+                job.fits.clear()
             with build.db.viewing(lists_frame(job.tasks, rankings)) as frame:
                 build.db.run(f"create table {table} as from {frame}")
 
+        deps = task_deps(stage)
+        deps += (self.lists_table(other, own) for other in recommender.members for own in stages)
+        for one in [member, *run]:
+            deps += [*one.recommender.deps(), *self.trials_tables(one)]
+        of_members = {"members": [json.loads(self._definition(it)) for it in run]} if run else {}
         return Step(
             name=table,
             layer="recommenders",
-            description=f"The {stage} lists of {member.name}. {recommender.summary()}",
-            definition=self._definition(member, depth=depth),
+            description=f"The {stage} lists of {name}. {recommender.summary()}",
+            definition=self._definition(member, depth=depth, **of_members),
             make=make,
-            deps=(
-                *task_deps(stage),
-                *recommender.deps(),
-                *self.trials_tables(member),
-                *(self.lists_table(name, own) for name in recommender.members for own in stages),
-            ),
-            inputs=tuple(recommender.inputs()),
+            deps=tuple(deps),
+            inputs=tuple(path for one in [member, *run] for path in one.recommender.inputs()),
             columns=GLOSSARY,
             published=False,
-            uses=recommender.modules(),
+            uses=tuple(module for one in [member, *run] for module in one.recommender.modules()),
         )
 
     def _trials_step(self, member: Member) -> Step:
         table, entry = f"trials_{self._slugs[member.name]}", member.entry
+        budget = self._study.tuning.budget
         competes = member.answers(self._study.protocol.tests_repeats)
 
         def make(build: Build) -> None:
-            job = self.job(build, "validation", primary_cutoff(build))
+            job = self.job(build, member.name, "validation", primary_cutoff(build))
             with blamed(member.name):
-                trials = tune(job, member) if competes else []
+                trials = tune(job, member, budget) if competes else []
             create_table(build.db, table, TRIAL_COLUMNS, trials)
 
         return Step(
@@ -161,7 +174,10 @@ class ListSteps:
             layer="tuning",
             description=f"The settings tried for {member.name}. One row per trial.",
             definition=self._definition(
-                member, tune=competes and entry.space, entry=[member.name, entry.as_toml({})]
+                member,
+                budget=budget,
+                tune=competes and entry.space,
+                entry=[member.name, entry.as_toml({})],
             ),
             make=make,
             deps=(*LEARNING_DEPS, *member.recommender.deps()),

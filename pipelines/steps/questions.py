@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from pipelines.folds.purposes import Stage
 from pipelines.steps.lists import ListSteps
-from pipelines.steps.purposes import Stage
-from pipelines.steps.scoring import scoring_steps
 from pipelines.steps.settings import lineup_step
-from pipelines.steps.sql import purpose_files
+from pipelines.steps.sql import as_view, purpose_files
 from pipelines.steps.tables import cutoffs_step, settings_table
 from pipelines.study.study import Study
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column
 
+_NO_ONE: dict[str, Any] = {"max_users": 0}
 _VALIDATION_USERS = 10_000  # more would slow the search without changing its choice much
 
 
@@ -38,7 +38,9 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
     on_other = [it for it in [*refitted, *study.repeat_yardsticks] if it.answers(not repeats)]
     on_everyone = [member for member in refitted if member.answers(repeats)]
     going_live = [member for member in study.lineup if live and member.name == live.recommender]
-    everyone = {"min_train": 0} if protocol.follows_calendar else {"max_users": 0}
+    other = {"repeats": not repeats, "is_primary": False}
+    other |= {} if protocol.fits_both_questions else _NO_ONE
+    everyone = {"min_train": 0} if protocol.follows_calendar else _NO_ONE
     return {
         "test": [
             _stage("test"),
@@ -49,7 +51,7 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
             *lists.steps("test"),
         ],
         "other": [
-            _question(asked | {"repeats": not repeats, "is_primary": False}),
+            _question(asked | other),
             cutoffs_step([k]),
             lineup_step(study, on_other, not repeats),
             lists.own_lists(on_other, "test", ["other"]),
@@ -62,11 +64,11 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
             lists.fallback("test", "everyone"),
             *purpose_files("everyone"),
         ],
-        "sample": scoring_steps(k),
+        "sample": _scoring(k),
         "validation": [
             _stage("validation"),
             _question(asked | {"min_train": 1, "max_users": _VALIDATION_USERS}),
-            *scoring_steps(k),
+            *_scoring(k),
             *lists.steps("validation"),
         ],
         "live": [
@@ -79,6 +81,20 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
             *lists.steps("live"),
         ],
     }
+
+
+def _scoring(k: int) -> list[Step]:
+    """Return steps by which `list_metrics` is a view of whatever is put in the table `lists`."""
+    name, code = Column("varchar", ""), Column("integer", "")
+    columns = dict.fromkeys(["fold", "user_code", "rank", "item_code"], code)
+    return [
+        cutoffs_step([k]),
+        settings_table("lineup", "The one being scored.", [{"recommender": ""}], recommender=name),
+        settings_table(
+            "lists", "Its lists, while they are scored.", [], recommender=name, **columns
+        ),
+        as_view("results/hits.sql"),
+    ]
 
 
 def _stage(stage: Stage) -> Step:

@@ -26,7 +26,7 @@ def reach_step(study: Study, lists: ListSteps) -> Step:
         rows = []
         for member in members:
             with blamed(member.name):
-                reach = member.recommender.reach(lists.job(build, "test", 1))
+                reach = member.recommender.reach(lists.job(build, member.name, "test", 1))
             covered = float(np.mean(reach.described[items])) if reach else 1
             rows.append(
                 {"recommender": member.name, "terms": reach and reach.terms, "covered": covered}

@@ -81,6 +81,7 @@ def _protocol(study: Study) -> Step:
         "min_rating": source.min_rating,
         "ordered_by": ordered_by if protocol.follows_order else None,
         "follows_calendar": protocol.follows_calendar,
+        "has_order": source.has_time or source.has_order,
         "has_items_file": study.has_items_file,
     }
     return settings_table(
@@ -92,6 +93,7 @@ def _protocol(study: Study) -> Step:
         min_rating=Column("double", "The lowest positive rating; null if every row is positive."),
         ordered_by=Column("varchar", "time or order, if the split needs every row to have one."),
         follows_calendar=Column("boolean", "Whether a fold knows only the past, of all users."),
+        has_order=Column("boolean", "Whether the rows have a time or an order."),
         has_items_file=Column(
             "boolean", "Whether the items are listed apart from the interactions."
         ),

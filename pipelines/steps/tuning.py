@@ -1,17 +1,22 @@
 """Tunes a recommender on the validation fold, which holds no test pair."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from pipelines.folds.scoring import can_learn, user_values
+from pipelines.folds.tasks import has_order
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
-from pipelines.steps.scoring import can_learn, user_values
 from pipelines.steps.sql import GLOSSARY
 from pipelines.study.lineup import Member
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.tables import Column
 from recsys.tuning import at_edge, best, search
 
+_USERS = 5000  # more would slow the search without changing its choice much
 TRIAL_COLUMNS = {
     "recommender": Column("varchar", GLOSSARY["recommender"]),
     "trial": Column("integer", "The trial's place in the search, from 1."),
@@ -23,21 +28,33 @@ TRIAL_COLUMNS = {
 }
 
 
-def tune(job: Job, member: Member) -> list[dict[str, Any]]:
-    """Return the trials; none, with too few users to tune on."""
-    if not can_learn(job.build):
+def tune(job: Job, member: Member, budget: int) -> list[dict[str, Any]]:
+    """Return the trials; none, with too few users to tune on or nothing to try."""
+    build, entry = job.build, member.entry
+    space = dict(entry.space)
+    if entry.tune is True and not has_order(build):
+        space.pop("recency", None)
+    if not (space and can_learn(build)):
         return []
-    entry, defaults = member.entry, member.recommender.defaults()
+    (task,) = job.tasks
+    sample = replace(task.fold, users=task.fold.users[:_USERS])  # they are in a seeded order
+    job = replace(job, only=[replace(task, fold=sample)])
+    values: list[float] = []
 
     def measure(settings: dict[str, Any]) -> float:
         rankings = member.recommender.changed(settings).rankings(job)
-        return float(user_values(job.build, "validation", job.tasks, rankings).mean())
+        value = float(user_values(build, "validation", job.tasks, rankings)[:_USERS].mean())
+        if value > max(values, default=-np.inf):
+            job.fits.keep_latest()
+        values.append(value)
+        return value
 
+    defaults = member.recommender.defaults()
     start = {
-        name: defaults[name] if defaults.get(name) in values else values[len(values) // 2]
-        for name, values in entry.space.items()
+        name: defaults[name] if defaults.get(name) in tried else tried[len(tried) // 2]
+        for name, tried in space.items()
     }
-    trials = search(start, entry.space, measure)
+    trials = search(start, space, measure, budget)
     return [
         {
             "recommender": member.name,
@@ -45,7 +62,7 @@ def tune(job: Job, member: Member) -> list[dict[str, Any]]:
             "settings": json.dumps(trial.settings),
             "value": trial.value,
             "best": trial is best(trials),
-            "at_edge": at_edge(trial.settings, entry.space),
+            "at_edge": at_edge(trial.settings, space),
             "entry": f"{member.name} = {entry.as_toml(trial.settings)}",
         }
         for number, trial in enumerate(trials, start=1)

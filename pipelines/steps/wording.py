@@ -29,7 +29,12 @@ _BY_RECOMMENDER = {
 
 def wording_step(study: Study) -> Step:
     template = _TEMPLATE.read_text("utf-8")
-    given = {"scope": study.protocol.scope, "fallback": study.fallback.name}
+    given = {
+        "scope": study.protocol.scope,
+        "fits_both_questions": study.protocol.fits_both_questions,
+        "has_target": bool(getattr(study.interactions, "target", None)),
+        "fallback": study.fallback.name,
+    }
 
     def make(build: Build) -> None:
         from jinja2 import StrictUndefined, Template
@@ -39,6 +44,7 @@ def wording_step(study: Study) -> Step:
             figures[name] = next(iter(db.records(f"from {rows}")), None)
         for name, rows in _BY_RECOMMENDER.items():
             figures[name] = {row["recommender"]: row for row in db.records(f"from {rows}")}
+        figures["combining"] = db.records("from combining")
         text = Template(template, undefined=StrictUndefined).render(figures)
         answer, *reasons = filter(None, (" ".join(part.split()) for part in text.split("¶")))
         create_table(db, "verdict_words", _COLUMNS, [{"answer": answer, "reasons": reasons}])
@@ -49,7 +55,7 @@ def wording_step(study: Study) -> Step:
         description="The verdict in words. One row.",
         definition=json.dumps(given | {"template": template.splitlines()}, indent=2),
         make=make,
-        deps=(*_ONE_ROW.values(), "leaderboard", "lineup", "shipped", "spend"),
+        deps=(*_ONE_ROW.values(), "leaderboard", "lineup", "combining", "shipped", "spend"),
         columns={name: column.meaning for name, column in _COLUMNS.items()},
         published=False,
     )

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, SerializeAsAny, ValidationInfo, model_validator
 
-from pipelines.recommenders.base import Recommender, Space
+from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.built_in import BuiltIn
 from pipelines.recommenders.hybrid import Hybrid
 from pipelines.recommenders.imported import Imported
 from pipelines.recommenders.plug_in import PlugIn
 from recsys.algorithms import ALGORITHMS
+from recsys.contract import Space
 from recsys.settings import Settings, quoted, require_known
 
 _COMBINED_OR_READ: dict[str, type[Recommender]] = {"hybrid": Hybrid, "imported": Imported}

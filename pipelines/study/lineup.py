@@ -7,11 +7,15 @@ from typing import Any, Self
 
 from pipelines.recommenders.base import Recommender
 from pipelines.study.entry import Entry
+from pipelines.study.protocol import Protocol
 from recsys.contract import Family
 from recsys.settings import quoted, require_known
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
-EASE_LIMIT = 12_000  # users or items, whichever are fewer: about 3 GB, and 20 s a trial
+_DEFAULT_KEYS: dict[str, dict[str, Any]] = {
+    "cf": {"algorithm": "user-knn"},
+    "ease": {"max_side": 6000},  # its cost grows with the cube of this
+}
 
 
 @dataclass(frozen=True)
@@ -43,21 +47,22 @@ class Member:
 
 
 def default_lineup(
-    *,
-    has_content: bool,
-    baselines: Mapping[str, dict[str, Any]],
-    users: int = 0,
-    items: int = 0,
+    split: type[Protocol], *, has_content: bool, has_time: bool, has_order: bool
 ) -> dict[str, dict[str, Any]]:
-    """Return the table of a study that names no recommenders, less what the data is too big for."""
-    tuned = {"cf": "user-knn"}
-    if has_content:
-        tuned |= {"sup": "sup", "upa": "upa"}
-    tuned["rp3beta"] = "rp3beta"
-    if min(users, items) <= EASE_LIMIT:
-        tuned["ease"] = "ease"
-    lineup = dict(baselines)
-    lineup |= {name: {"algorithm": kind, "tune": True} for name, kind in tuned.items()}
+    """Return the table of a study that names no recommenders: all that its data can feed."""
+    fed = {
+        "cf": True,  # the paper's three stay, even where they can list nothing
+        "sup": has_content,
+        "upa": has_content,
+        "rp3beta": split.has_sales,
+        "ease": split.has_sales,
+        "sequence": split.has_sales and (has_time or has_order),
+        "content-ease": has_content,
+        "lookalike": has_content,
+    }
+    lineup = split.baselines(has_time=has_time)
+    for name in filter(fed.get, fed):
+        lineup[name] = {"algorithm": name, **_DEFAULT_KEYS.get(name, {}), "tune": True}
     members = [name for name in lineup if name != "random"]
     return lineup | {"hybrid": {"algorithm": "hybrid", "of": members}}
 
@@ -94,7 +99,11 @@ def missing_baselines(
 
 def ablation_variants(members: Sequence[Member]) -> Iterator[Member]:
     for member in members:
-        if len(member.recommender.attributes or ()) > 1 and not member.entry.ablate:
+        if (
+            member.family == "content"
+            and len(member.recommender.attributes or ()) > 1
+            and not member.entry.ablate
+        ):
             yield from _variants(member, "({} on {})")
 
 

@@ -12,6 +12,7 @@ from pipelines.watcher import Watcher
 from recsys.content import Encoder
 from recsys.settings import Count, Settings, require_known
 from recsys.text import english_stop_words
+from recsys.tuning import BUDGET
 
 
 def _named_list(given: object) -> object:
@@ -35,6 +36,10 @@ class Text(Settings):
     def encoder(self, cache: Path, watcher: Watcher) -> Encoder:
         """Steps get this from here, so that only those that use it depend on its libraries."""
         return SentenceEncoder(cache, watcher)
+
+
+class Tuning(Settings):
+    budget: Annotated[int, Field(ge=1, le=1000)] = BUDGET
 
 
 class Analysis(Settings):

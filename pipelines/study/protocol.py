@@ -75,6 +75,11 @@ class Protocol(Settings):
         return getattr(self, "repeats", False)
 
     @property
+    def fits_both_questions(self) -> bool:
+        """Whether what it hides is as fair to the other question as to its own."""
+        return True
+
+    @property
     def files(self) -> dict[str, Path | None]:
         """The user's own split, by role."""
         return {}
@@ -153,6 +158,10 @@ class Last(Protocol):
     label = "Each user's last item hidden"
     follows_order = True
     repeats: Repeats = False
+
+    @property
+    def fits_both_questions(self) -> bool:
+        return self.repeats  # or else the next item is a new one by construction
 
 
 class ColdItems(Protocol):

@@ -20,7 +20,7 @@ from pipelines.study.lineup import (
     missing_baselines,
 )
 from pipelines.study.locate import StudyFile
-from pipelines.study.options import Analysis, Compute, Refresh, Text
+from pipelines.study.options import Analysis, Compute, Refresh, Text, Tuning
 from pipelines.study.protocol import Given, Protocol, read_protocol
 from recsys.errors import Problem
 
@@ -29,6 +29,7 @@ class Study(Data):
     name: str
     protocol: Annotated[SerializeAsAny[Protocol], BeforeValidator(read_protocol)] = Given()
     text: Text = Text()
+    tuning: Tuning = Tuning()
     analysis: Analysis = Analysis()
     refresh: Refresh = Refresh()
     compute: Compute = Compute()
@@ -47,7 +48,12 @@ class Study(Data):
         """The recommenders that the study asks for."""
         entries = self.recommenders
         if not entries:
-            lines = default_lineup(has_content=bool(self.attributes), baselines=self._baselines)
+            lines = default_lineup(
+                type(self.protocol),
+                has_content=bool(self.attributes),
+                has_time=self.interactions.has_time,
+                has_order=self.interactions.has_order,
+            )
             entries = {name: Entry.model_validate(line) for name, line in lines.items()}
         return expand(entries, self.attributes)
 
@@ -103,13 +109,10 @@ class Study(Data):
         models = [path for member in self.members for path in member.recommender.inputs()]
         return list(dict.fromkeys([*super().inputs(), *split, *models]))
 
-    @property
-    def _baselines(self) -> dict[str, dict[str, Any]]:
-        return self.protocol.baselines(has_time=self.interactions.has_time)
-
     @cached_property
     def _yardsticks(self) -> list[Member]:
-        return missing_baselines(self.members, self._baselines)
+        baselines = self.protocol.baselines(has_time=self.interactions.has_time)
+        return missing_baselines(self.members, baselines)
 
     @model_validator(mode="after")
     def _tables_fit_together(self) -> Self:
@@ -120,11 +123,14 @@ class Study(Data):
         advice = "needs times; name their column as interactions.time"
         if self.protocol.follows_calendar:
             raise ValueError(f"{split} {advice}")
+        or_order = f"{advice}, or one that orders rows as interactions.order"
         if self.protocol.follows_order and not self.interactions.has_order:
-            raise ValueError(f"{split} {advice}, or one that orders rows as interactions.order")
+            raise ValueError(f"{split} {or_order}")
         for member in self.members:
             if member.recommender.needs_time:
                 raise ValueError(f"recommenders.{member.name}: {member.entry.algorithm} {advice}")
+            if member.recommender.needs_order and not self.interactions.has_order:
+                raise ValueError(f"recommenders.{member.name}: weighing recent items {or_order}")
         return self
 
 

@@ -8,10 +8,11 @@ from pydantic import Field
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Fold, Histories, Scorer, Training
-from recsys.dense import Dense, counts, product
+from recsys.contract import RECENCIES, Fold, Histories, HistoryAlgorithm, Scorer, Training
+from recsys.dense import Dense, counts, product, spread
 from recsys.machine import require_memory
-from recsys.matrices import Csr, Floats, Ints
+from recsys.matrices import Csr, Floats, Ints, scaled
+from recsys.settings import Count
 from recsys.sharing import differences
 
 # Smaller scores are rounding, between items that nothing connects. That includes items whose only
@@ -20,15 +21,22 @@ _NOISE = 1e-10
 _BLOCK_CELLS = 2**23
 
 
-class Ease(Algorithm):
+class Ease(HistoryAlgorithm):
     """Each item is a ridge regression on all the others (Steck, 2019)."""
 
     family = "collaborative"
     l2: Annotated[float, Field(ge=0.01, le=1e7)] = 250.0
-    search = {"l2": (2.5, 10.0, 25.0, 100.0, 250.0, 500.0, 1000.0, 2500.0, 10000.0)}
+    max_side: Count | None = None
+    """With more users and more items than this, only this many of the most used items count."""
+    search = {
+        "recency": RECENCIES,
+        "l2": (2.5, 10.0, 25.0, 100.0, 250.0, 500.0, 1000.0, 2500.0, 10000.0),
+    }
 
     def fit(self, train: Training, content: Content) -> Scorer:
-        inverse = _Inverse(train.matrix, self.l2)
+        # Whoever caps its size wants speed, and single precision takes half the time.
+        precision = np.float32 if self.max_side else float
+        inverse = _Inverse(train.matrix, self.l2, self.max_side, precision)
 
         def score(histories: Histories) -> Floats:
             return inverse.scores(histories.items, inverse.of(histories), inverse.diagonal)
@@ -41,8 +49,9 @@ class Ease(Algorithm):
         touched = [np.union1d(rows, fold.users) for rows, fold in zip(changed, folds, strict=False)]
         # An update holds a few arrays of touched users x items.
         cells = max(map(len, touched), default=0) * whole.shape[1]
-        is_weighted = any(fold.weights is not None for fold in folds)
-        if not changed or is_weighted or cells > min(whole.shape) ** 2 / 2:
+        is_weighted = self.recency or any(fold.weights is not None for fold in folds)
+        is_cut = min(whole.shape) > (self.max_side or np.inf)  # hidden pairs must not pick items
+        if not changed or is_weighted or is_cut or cells > min(whole.shape) ** 2 / 2:
             yield from super().fit_all(folds, content)
             return
         inverse = _Inverse(whole, self.l2)
@@ -56,11 +65,16 @@ class _Inverse:
     Doubles keep a fold's update so exact that no trace of the pairs it removes reaches a score.
     """
 
-    def __init__(self, train: Csr, l2: float) -> None:
+    def __init__(
+        self, train: Csr, l2: float, max_side: int | None = None, precision: type = float
+    ) -> None:
         from scipy import linalg
 
         self._l2 = l2
-        self.items = np.flatnonzero(np.bincount(train.indices))
+        audiences = np.bincount(train.indices)
+        self.items = np.flatnonzero(audiences)
+        if max_side and min(train.shape[0], len(self.items)) > max_side:
+            self.items = np.sort(np.argsort(-audiences, kind="stable")[:max_side])
         self._train = train[:, self.items]
         self._by_item = self._train.T.tocsr()
         self._on_items = len(self.items) <= train.shape[0]
@@ -68,10 +82,11 @@ class _Inverse:
         require_memory(
             side**2 * 8 * 2,
             f"inverting a matrix of {side:,} x {side:,}",
-            "list the recommenders without it; rp3beta scales further",
+            "set max_side, or list the recommenders without it",
         )
         sides = self._by_item, self._train
-        gram = counts(*sides if self._on_items else reversed(sides)).astype(float)
+        gram = counts(*sides if self._on_items else reversed(sides))
+        gram = gram.astype(precision, copy=False)
         gram[np.diag_indices(side)] += l2
         # The matrix is symmetric, and its transpose is in the order that LAPACK works on in place.
         self._matrix = linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
@@ -79,44 +94,48 @@ class _Inverse:
 
     def of(self, histories: Histories) -> Dense:
         """Return the histories times P. It is quickest where they are rows of X."""
-        missing = self._train[histories.users] - histories.items[:, self.items]
-        if missing.nnz:
-            return self.with_and_without(histories.users, missing)[1]
-        return self.of_users(histories.users)
-
-    def of_users(self, users: Ints) -> Dense:
-        """Return these users' rows of X, times P."""
+        rows = histories.items[:, self.items]
         if self._on_items:
-            return product(self._train[users], self._matrix)
-        return product(self._by_item, self._matrix[users].T).T
+            return product(rows, self._matrix)
+        if (rows != self._train[histories.users]).nnz:
+            shared = (rows.astype(self._matrix.dtype) @ self._by_item).toarray()
+            return self._by_woodbury(rows, -shared @ self._matrix)
+        return self._of_users(histories.users)
 
     def with_and_without(self, users: Ints, missing: Csr) -> tuple[Dense, Dense]:
-        """Return `of_users`, and the same for the rows less `missing`."""
+        """Return these users' rows of X times P, and the same for the rows less `missing`."""
         if self._on_items:
             both = product(sparse.vstack([self._train[users], missing]), self._matrix)
             whole, part = both[: len(users)], both[len(users) :]
         else:
-            whole = np.ascontiguousarray(self.of_users(users))
-            # With Q the users' inverse, M P = (M - M X' Q X) / l2. X' Q comes first, since one
-            # bestseller would fill a row of M X'.
-            negated = np.zeros((len(users), len(self._matrix)))
-            for items, through_users in self._through_users(np.unique(missing.indices)):
-                negated -= product(missing[:, items], through_users)
-            part = np.ascontiguousarray(product(self._by_item, negated.T).T)
-            _add(part, missing)
-            part /= self._l2
+            whole, part = (
+                np.ascontiguousarray(self._of_users(users)),
+                self._through_inverse(missing),
+            )
         return whole, np.subtract(whole, part, out=part)
 
+    def _of_users(self, users: Ints) -> Dense:
+        """With Q the users' inverse, X P = Q X."""
+        return product(self._by_item, self._matrix[users].T).T
+
+    def _through_inverse(self, rows: Csr) -> Dense:
+        """For short rows M, X' Q comes first, as one bestseller would fill a row of M X'."""
+        negated = np.zeros((rows.shape[0], len(self._matrix)))
+        for items, through_users in self._through_users(np.unique(rows.indices)):
+            negated -= product(rows[:, items], through_users)
+        return self._by_woodbury(rows, negated)
+
+    def _by_woodbury(self, rows: Csr, negated: Dense) -> Dense:
+        """M P = (M - M X' Q X) / l2, given M and -M X' Q."""
+        found = np.ascontiguousarray(product(self._by_item, negated.T).T)
+        _add(found, rows)
+        found /= self._l2
+        return found
+
     def scores(self, rows: Csr, times_p: Dense, diagonal: Dense) -> Floats:
-        times_p /= -diagonal
-        _add(times_p, rows[:, self.items])
-        found = times_p.astype(np.float32)
-        found[np.abs(found) < _NOISE] = -np.inf
-        if len(self.items) == rows.shape[1]:
-            return found
-        scores = np.full(rows.shape, -np.inf, np.float32)
-        scores[:, self.items] = found
-        return scores
+        """X - (X P) / diag(P) is (X P - X diag(P)) / -diag(P)."""
+        _add(times_p, scaled(rows[:, self.items].astype(times_p.dtype), columns=-diagonal))
+        return spread(times_p, -diagonal, self.items, rows.shape[1], _NOISE)
 
     def _diagonal_by_users(self) -> Dense:
         explained = np.zeros(len(self.items))

@@ -1,7 +1,7 @@
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import ContentAlgorithm, Histories, Scorer, Training
+from recsys.contract import RECENCIES, ContentAlgorithm, Histories, Scorer, Training
 from recsys.errors import Problem
 from recsys.matrices import Floats, inverse_power
 
@@ -10,6 +10,7 @@ class Embedding(ContentAlgorithm):
     """Items rank by cosine to the mean of a user's items, as a sentence model sees them."""
 
     model: str = "Xenova/all-MiniLM-L6-v2"
+    search = {"recency": RECENCIES}
 
     def fit(self, train: Training, content: Content) -> Scorer:
         vectors = content.once(self, lambda: self._vectors(content))

@@ -4,7 +4,7 @@ from functools import partial
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Fold, Neighbourhood, Scorer, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Fold, Neighbourhood, Scorer, Training
 from recsys.dense import counts
 from recsys.machine import two_at_a_time
 from recsys.matrices import Csr, Floats, Ints, inverse_power, row_sums, scaled
@@ -21,7 +21,7 @@ class ItemKnn(Neighbourhood):
     """A candidate scores its cosines to those of its nearest items that the user has."""
 
     neighbours: Count = 100
-    search = {"neighbours": NEIGHBOURS}
+    search = {"recency": RECENCIES, "neighbours": NEIGHBOURS}
 
     def fit(self, train: Training, content: Content) -> Scorer:
         matrix, norms = train.matrix, _norms(train.matrix)

@@ -12,7 +12,7 @@ class Popular(Algorithm):
     family = "baseline"
 
     def fit(self, train: Training, content: Content) -> Scorer:
-        return same_for_all(train.weights.sum(axis=0))
+        return same_for_all(train.buyers)
 
 
 def same_for_all(scores: Floats) -> Scorer:

@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Neighbourhood, Scorer, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Neighbourhood, Scorer, Training
 from recsys.matrices import inverse_power, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, nearest
@@ -18,6 +18,7 @@ class Rp3Beta(Neighbourhood):
     alpha: Power = 1.0
     beta: Power = 0.4
     search = {
+        "recency": RECENCIES,
         "beta": (0.0, 0.2, 0.4, 0.6, 0.8, 1.0),
         "alpha": (0.0, 0.5, 1.0, 1.5, 2.0),
         "neighbours": NEIGHBOURS,

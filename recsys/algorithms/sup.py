@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Fold, Scorer, TermAlgorithm, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Fold, Scorer, TermAlgorithm, Training
 from recsys.matrices import Csr, Mask, only_rows, row_sums, unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
@@ -14,7 +14,7 @@ class Sup(TermAlgorithm):
     """Each of a user's items votes for its most similar items (Glauber and Loula, 2019)."""
 
     neighbours: Count = 50
-    search = {"neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}
+    search = {"recency": RECENCIES, "neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}
 
     def fit(self, train: Training, content: Content) -> Scorer:
         return _scorer(self._votes(content, row_sums(train.matrix.T) > 0))

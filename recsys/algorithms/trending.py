@@ -22,10 +22,13 @@ class Trending(Algorithm):
 
     @property
     def event_columns(self) -> Collection[str]:
-        return "item", "time", "weight", "first_like"
+        return "user", "item", "time", "weight", "target", "first_target"
 
     def fit(self, train: Training, content: Content) -> Scorer:
-        events = train.events.filter("first_like") if self.count == "users" else train.events
+        events = train.events.filter("first_target" if self.count == "users" else "target")
+        if self.count == "users" and train.weights is not train.matrix and len(events):
+            pairs = events["user"].to_numpy(writable=True), events["item"].to_numpy(writable=True)
+            events = events.with_columns(weight=train.weights[pairs])  # the pair's heaviest
         weights = faded_weights(events, self.half_life_days)
         sales = np.bincount(events["item"], weights, minlength=train.matrix.shape[1])
         return same_for_all(sales.astype(float))

@@ -1,5 +1,5 @@
 from recsys.content import Content
-from recsys.contract import Histories, Scorer, TermAlgorithm, Training
+from recsys.contract import RECENCIES, Histories, Scorer, TermAlgorithm, Training
 from recsys.matrices import unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
@@ -10,7 +10,11 @@ class Upa(TermAlgorithm):
     """Items rank by cosine to the heaviest terms of a user's items (Glauber and Loula, 2019)."""
 
     terms: Count = 100
-    search = {"terms": (10, 25, 50, 100, 250, 500, 1000), "weighting": WEIGHTINGS}
+    search = {
+        "recency": RECENCIES,
+        "terms": (10, 25, 50, 100, 250, 500, 1000),
+        "weighting": WEIGHTINGS,
+    }
 
     def fit(self, train: Training, content: Content) -> Scorer:
         vectors = self.vectors(content)

@@ -1,7 +1,7 @@
 from typing import Literal
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, Histories, Neighbourhood, Scorer, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Histories, Neighbourhood, Scorer, Training
 from recsys.matrices import inverse_norms, inverse_power, one_hot, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, top_k
@@ -12,7 +12,7 @@ class UserKnn(Neighbourhood):
 
     neighbours: Count = 75
     votes: Literal["similarity", "count"] = "similarity"
-    search = {"neighbours": NEIGHBOURS}
+    search = {"recency": RECENCIES, "neighbours": NEIGHBOURS}
 
     def fit(self, train: Training, content: Content) -> Scorer:
         matrix = train.matrix

@@ -3,6 +3,7 @@
 -- place: 1 for the best.
 -- hit_users: Users in 1,000 who get at least one hit.
 -- beats_chance: Whether its precision is three standard errors above that of random lists.
+-- precision_high: Its precision plus two standard errors.
 -- behind_best: Whether it is significantly worse than the best; see comparisons.
 with means as (
     select
@@ -40,6 +41,7 @@ select
     precision,
     coalesce(precision - 3 * precision_error > (select c.precision from chance as c), false)
         as beats_chance,
+    precision + 2 * precision_error as precision_high,
     coalesce(comparisons.significant, false) as behind_best
 from placed
 left join comparisons on placed.best = comparisons.a and placed.recommender = comparisons.b

@@ -22,7 +22,7 @@ contenders as (
         first_value(family) over (order by place) = family as with_leader,
         row_number() over (order by place) as nth
     from ranked
-    where members is null and family != 'baseline'
+    where members is null and family != 'baseline' and algorithm != 'lookalike'
 ),
 
 best_hybrid as (

@@ -14,7 +14,7 @@ answered as (
         question,
         true as is_primary,
         test_users,
-        leaderboard.*,
+        leaderboard.* exclude (precision_high),
         caught.share as spend_share
     from leaderboard
     cross join verdict_figures
@@ -24,7 +24,7 @@ answered as (
         question,
         false as is_primary,
         test_users,
-        leaderboard.*,
+        leaderboard.* exclude (precision_high),
         caught.share as spend_share
     from other.leaderboard
     cross join other.verdict_figures

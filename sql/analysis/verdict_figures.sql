@@ -15,7 +15,7 @@ with joined as (
         over_bestsellers,
         over_member,
         content_row.precision / chance.precision as content_over_chance,
-        content_over_chance < 3 and (
+        content_row.precision_high < 3 * chance.precision and (
             not content_row.beats_chance
             or content_row.precision - chance.precision
             < (leading_row.precision - chance.precision) / 10

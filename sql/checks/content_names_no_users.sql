@@ -6,7 +6,7 @@ with user_sizes as (
         user_id,
         count(*) as user_items,
         sum(count(*)) over () as all_pairs,
-        regexp_extract_all(lower(user_id), '[\pL\pM\pN]+') as id_words
+        regexp_extract_all(lower(user_id), '0*([\pL\pM\pN]+)', 1) as id_words
     from interactions
     group by user_id
 ),
@@ -33,12 +33,12 @@ cells as (
     unpivot as_text on columns(* exclude (_position)) into name attribute value content
 ),
 
--- Only letters and digits count, so case and separators do not matter.
+-- Only letters and digits count, so case, leading zeros and separators do not matter.
 texts as (
     select
         _position as item_id,
         attribute,
-        regexp_extract_all(lower(content), '[\pL\pM\pN]+') as words
+        regexp_extract_all(lower(content), '0*([\pL\pM\pN]+)', 1) as words
     from cells
     where attribute != 'item_id'
 ),
@@ -74,7 +74,7 @@ named_users as (
     inner join user_sizes on phrase = array_to_string(id_words, ' ')
     inner join sampled using (item_id)
     left join interactions using (user_id, item_id)
-    where not list_contains(regexp_extract_all(lower(item_id), '\pN+'), phrase)
+    where not list_contains(regexp_extract_all(lower(item_id), '0*(\pN+)', 1), phrase)
     group by attribute, user_sizes.user_id
 ),
 

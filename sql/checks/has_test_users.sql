@@ -26,9 +26,9 @@ due as (
 )
 
 select
-    format('none of the {:,} users qualifies for testing: ', users)
+    if(users = 0, '', format('none of the {:,} users qualifies for testing: ', users))
     || case
-        when users = 0 then format('core = {} removes them all; lower it', core)
+        when users = 0 then format('core = {} removes every user; lower it', core)
         when targets = 0 then 'interactions.target and items.where leave no row to test on'
         when most_known > 0
             then format('min_train is {}, and the most that any has is {}', min_train, most_known)

@@ -7,7 +7,7 @@ with due as (
         user_code,
         item_code,
         not bool_or(first_row) as is_repeat,
-        round(fsum(value) filter (target), 6) as spend
+        round(fsum(value) filter (target), 6) as net
     from due_events
     group by all
     having bool_or(target)
@@ -19,6 +19,6 @@ select
     item_code,
     coalesce(history, 0) as history,
     is_repeat,
-    spend
+    if(net < 0, 0, net) as spend
 from due
 left join known_users using (fold, user_code)

@@ -1,5 +1,7 @@
 """The search for settings, and the hybrid's combiners."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from recsys.content import Content
 from recsys.contract import Fold
 from recsys.errors import Problem
 from recsys.harness import recommend
-from recsys.hybrid import Pool, rank_fusion
+from recsys.hybrid import POOLED_DEPTH, Pool, continued, rank_fusion
 from recsys.matrices import Csr, diagonal
 from recsys.topk import top_k
 from recsys.tuning import BUDGET, at_edge, best, search
@@ -53,7 +55,8 @@ class Trial:
         rng = np.random.default_rng(seed)
         self.hidden = rng.random((USERS, ITEMS)) < 0.03 if hidden is None else hidden
         noisy = [skill * self.hidden + rng.normal(size=(USERS, ITEMS)) for skill in skills]
-        self.pool = Pool.of(fold_of(train), [top_k(np.exp(scores), 100) for scores in noisy])
+        pool = Pool.of(fold_of(train), [top_k(np.exp(scores), POOLED_DEPTH) for scores in noisy])
+        self.pool = replace(pool, scores=np.exp(noisy)[:, pool.rows, pool.items].astype(np.float32))
 
     def measure(self, scores):
         lists = self.pool.ranked(scores, 5).rows()
@@ -64,8 +67,8 @@ class Trial:
 
 def learnt_and_alone(skills, train, hidden=None):
     validation, test = (Trial(seed, skills, train, hidden) for seed in (0, 1))
-    combine = learn(validation.pool, Csr(validation.hidden), validation.measure)
-    alone = max(test.measure(1 / ranks).mean() for ranks in test.pool.ranks.T)
+    combine = learn(validation.pool, Csr(validation.hidden), validation.measure).combine
+    alone = max(test.measure(1 / ranks).mean() for ranks in test.pool.ranks)
     return test.measure(combine(test.pool)).mean(), alone
 
 
@@ -90,3 +93,30 @@ def test_having_no_training_row_gives_nothing_away():
     train[:, :10], hidden[::2, :10] = False, True
     learnt, alone = learnt_and_alone([0, 0], train, hidden)
     assert learnt < 3 * alone < 0.25
+
+
+def test_trees_are_chosen_for_what_a_regression_cannot_learn():
+    """The hidden pairs are those to which the first member gives a middling score."""
+
+    def trial(seed):
+        found = Trial(seed, [0, 0], training(0.1))
+        middling = np.abs(np.log(found.pool.scores[0]) - 1.4) < 0.12
+        found.hidden[:] = False
+        found.hidden[found.pool.rows[middling], found.pool.items[middling]] = True
+        return found
+
+    validation, test = trial(0), trial(1)
+    learnt = learn(validation.pool, Csr(validation.hidden), validation.measure)
+    assert learnt.method == "trees"
+    assert test.measure(learnt.combine(test.pool)).mean() > 1.1 * learnt.values["regression"]
+
+
+def test_a_member_that_knows_everything_is_chosen_alone_or_equalled():
+    learnt, alone = learnt_and_alone([50, 0, 0], training(0.1))
+    assert learnt == pytest.approx(alone, rel=0.005)
+
+
+def test_a_list_goes_on_with_the_best_members_other_items():
+    lists, spare = top_k(np.array([[0, 2.0, 0, 1]]), 2), top_k(np.array([[1.0, 4, 3, 2]]), 4)
+    assert continued(lists, spare, 3).rows() == [[1, 3, 2]]
+    assert continued(lists, spare, 1).rows() == [[1]]

@@ -93,3 +93,16 @@ def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeyp
         plain = recommend(model, fold, content, 90)
         assert shared.rows() == plain.rows()
         assert shared.scores == pytest.approx(plain.scores, rel=1e-6)
+
+
+@pytest.mark.parametrize("recency", [0.0, 1.5])
+def test_given_pairs_get_the_scores_that_lists_do(model, recency):
+    model = model.model_copy(update={"recency": recency} if hasattr(model, "recency") else {})
+    fold, content = random_world(9)
+    fold = replace(fold, exclude=Csr(fold.train.shape))
+    pairs = Csr(np.random.default_rng(0).random(fold.train.shape) < 0.3)
+    listed = recommend(model, fold, content, 45).matrix().toarray()[pairs.nonzero()]
+    scored = recommend(model, replace(fold, pairs=pairs), content, 1).scores
+    assert scored[listed != 0] == pytest.approx(listed[listed != 0], rel=1e-6)
+    assert (scored[listed == 0] <= 0).all()
+    assert listed.any()

@@ -17,6 +17,7 @@ from tests.algorithms.worlds import fold_of, random_world
 
 class Fixed:
     event_columns = ()
+    histories = staticmethod(Fold.histories)
 
     def __init__(self, scores):
         self.scores = scores

@@ -79,7 +79,7 @@ def test_core_removes_users_and_items_until_all_have_enough(project):
     assert ["".join(pair) for pair in project.built("interactions")] == ["Ua", "Ub", "Va", "Vb"]
     dropped = "select unit, dropped from funnel where stage = 'outside the core' order by 1"
     assert project.built("funnel", dropped) == [("rows", 7), ("users", 3)]
-    with pytest.raises(Problem, match="core = 3 removes them all"):
+    with pytest.raises(Problem, match="core = 3 removes every user"):
         project.configure(protocol={"core": 3}).run()
 
 

@@ -8,11 +8,12 @@ from hashlib import sha256
 import numpy as np
 import polars as pl
 
-from pipelines.steps.purposes import LISTED_FOR, Purpose, Stage, qualified, relation
+from pipelines.folds.purposes import LISTED_FOR, Purpose, Stage, qualified, relation
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database
 from recsys.contract import Fold
-from recsys.matrices import Csr, Ints
+from recsys.matrices import Csr, Ints, with_values
+from recsys.order import steps_back
 from recsys.topk import Ranking
 
 _EVENT_SQL = {"user": "user_code", "item": "item_code", "order": "ordinal"}
@@ -85,6 +86,7 @@ def task_deps(stage: Stage) -> list[str]:
     """Return the steps that decide a stage's tasks."""
     of_stage = ("known_events", "known_users", "training", "split_items", "candidates")
     return [
+        "main.protocol",
         "main.users",
         "main.catalogue",
         *(qualified(stage, name) for name in of_stage),
@@ -108,12 +110,11 @@ def read_tasks(build: Build, stage: Stage) -> list[Task]:
 
 
 def read_fold(build: Build, stage: Stage, number: int) -> Task:
-    """Return what a fold knows and may recommend, as a task with no users."""
+    """Return what a fold knows and may recommend, for the users of all its tasks."""
     db, known = build.db, relation(build, stage, "known_events")
-    users = np.union1d(
-        _codes(build, "user_code", relation(build, stage, "known_users"), number),
-        _codes(build, "user_code", _listed(build, stage), number),
-    )
+    listed = np.unique(_codes(build, "user_code", _listed(build, stage), number))
+    known_users = _codes(build, "user_code", relation(build, stage, "known_users"), number)
+    users = np.union1d(known_users, listed)
     codes = Codes(users, _codes(build, "item_code", relation(build, stage, "split_items"), number))
     train = _compact(build, codes.matrix(db, _pairs(relation(build, stage, "training"), number)))
     offered = _codes(build, "item_code", relation(build, stage, "candidates"), number)
@@ -121,7 +122,12 @@ def read_fold(build: Build, stage: Stage, number: int) -> Task:
     weights = None
     if build.load(_has_weights) and db.rows(f"select 1 {rows} and weight != 1 limit 1"):
         weights = codes.matrix(db, f"select user_code, item_code, max(weight) {rows} group by all")
-    fold = Fold(train, users[:0], Csr(codes.shape), np.isin(codes.items, offered), weights)
+    buyers = None
+    if build.load(_has_other_rows):
+        (bought,) = db.arrays(f"select item_code {rows} and first_target")
+        buyers = np.bincount(codes.columns(bought), minlength=codes.shape[1]).astype(np.float32)
+    candidates = np.isin(codes.items, offered)
+    fold = Fold(train, codes.rows(listed), Csr(codes.shape), candidates, weights, buyers=buyers)
     return Task(stage, stage, number, codes, fold)
 
 
@@ -144,6 +150,21 @@ def read_events(build: Build, task: Task, columns: Collection[str]) -> pl.DataFr
     return kept[key]
 
 
+def read_steps(build: Build, stage: Stage, number: int) -> Csr | None:
+    """Return the order of each user's items in a fold, if the study has times or an order."""
+    if not has_order(build):
+        return None
+    whole = build.load(read_fold, stage, number)
+    steps = steps_back(
+        read_events(build, whole, ("user", "item", "time", "order")), whole.codes.shape
+    )
+    return with_values(whole.fold.train, steps.data)  # the same cells, so they share their indices
+
+
+def has_order(build: Build) -> bool:
+    return build.db.value("select has_order from protocol")
+
+
 def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFrame:
     frames = (
         pl.DataFrame(
@@ -161,11 +182,12 @@ def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFr
     return pl.concat([pl.DataFrame(schema=_LISTS), *frames])
 
 
-def read_ranking(build: Build, lists: str, task: Task) -> Ranking:
+def read_ranking(build: Build, lists: str, task: Task, depth: int) -> Ranking:
     """Read back one task of what `lists_frame` gave."""
     users, items, scores = build.db.arrays(
         f"select user_code, item_code, score from {lists} "
-        f"where purpose = '{task.purpose}' and fold = {task.number} order by user_code, rank"
+        f"where purpose = '{task.purpose}' and fold = {task.number} and rank <= {depth} "
+        "order by user_code, rank"
     )
     height, width = task.codes.shape
     lengths = np.bincount(task.codes.rows(users), minlength=height)[task.fold.users]
@@ -197,6 +219,10 @@ def _ones(build: Build) -> np.ndarray:
 
 def _has_weights(build: Build) -> bool:
     return bool(build.db.rows("select 1 from events where weight != 1 limit 1"))
+
+
+def _has_other_rows(build: Build) -> bool:
+    return bool(build.db.rows("select 1 from events where positive and not target limit 1"))
 
 
 def _last_events(build: Build) -> dict[object, pl.DataFrame]:

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pipelines.steps.sql import as_view
-from pipelines.steps.tables import cutoffs_step, settings_table
-from pipelines.steps.tasks import Task, lists_frame, task_deps
+from pipelines.folds.tasks import Task, lists_frame, task_deps
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.step import Step
-from pipelines.warehouse.tables import Column
 from recsys.matrices import Floats
 from recsys.topk import Ranking
 
@@ -20,20 +16,6 @@ LEARNING_DEPS = (
     "main.evidence",
 )
 """What tuning and learnt hybrids read."""
-
-
-def scoring_steps(k: int) -> list[Step]:
-    """Return steps by which `list_metrics` is a view of whatever is put in the table `lists`."""
-    name, code = Column("varchar", ""), Column("integer", "")
-    columns = dict.fromkeys(["fold", "user_code", "rank", "item_code"], code)
-    return [
-        cutoffs_step([k]),
-        settings_table("lineup", "The one being scored.", [{"recommender": ""}], recommender=name),
-        settings_table(
-            "lists", "Its lists, while they are scored.", [], recommender=name, **columns
-        ),
-        as_view("results/hits.sql"),
-    ]
 
 
 def can_learn(build: Build) -> bool:

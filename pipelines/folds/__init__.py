@@ -1,0 +1,1 @@
+"""The folds, between their SQL and the recommenders: purposes, matrices and scoring."""

@@ -1,0 +1,44 @@
+"""Fitted models, kept for as long as this run will ask them something more."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import psutil
+
+from recsys.contract import Scorer
+
+_MOST_BYTES = 5e9  # past this, fitting again is the lesser evil
+_LEAST_FREE_BYTES = 2e9
+
+
+@dataclass
+class Fits:
+    """One recommender's at one stage. A fit gives the same scores whether kept or made again."""
+
+    _kept: dict[tuple[str, int], Scorer] = field(default_factory=dict)
+    _latest: str = ""
+    _best: str = ""
+
+    def each(self, key: str, folds: list[int], fitting: Iterable[Scorer]) -> Iterator[Scorer]:
+        """Yield each fold's scorer under some settings: those kept, or else from `fitting`."""
+        self._latest = key
+        self._kept = {at: kept for at, kept in self._kept.items() if at[0] in (key, self._best)}
+        if all((key, fold) in self._kept for fold in folds):
+            yield from (self._kept[key, fold] for fold in folds)
+            return
+        for fold, scorer in zip(folds, fitting, strict=True):
+            if _has_room():
+                self._kept[key, fold] = scorer
+            yield scorer
+
+    def keep_latest(self) -> None:
+        """Let the latest settings' fit outlast those of later trials."""
+        self._best = self._latest
+
+    def clear(self) -> None:
+        self._kept.clear()
+
+
+def _has_room() -> bool:
+    used, free = psutil.Process().memory_info().rss, psutil.virtual_memory().available
+    return used < _MOST_BYTES and free > _LEAST_FREE_BYTES

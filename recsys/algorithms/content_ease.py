@@ -1,0 +1,46 @@
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from recsys.content import Content
+from recsys.contract import RECENCIES, Scorer, Space, TermAlgorithm, Training
+from recsys.matrices import Csr, row_sums
+from recsys.ridge import nearest_by_content, regressed
+from recsys.text import Weighting
+from recsys.topk import Product
+
+
+class ContentEase(TermAlgorithm):
+    """EASE with terms in place of users: each item is a ridge regression on its nearest items."""
+
+    weighting: Weighting = "sublinear"
+    neighbours: Annotated[int, Field(ge=1, le=2000)] = 100
+    l2: Annotated[float, Field(ge=0.01, le=1e4)] = 3.0
+    search: ClassVar[Space] = {"recency": RECENCIES}
+    views = ({"recency": 4.0},)
+
+    def fit(self, train: Training, content: Content) -> Scorer:
+        weights = self.regression(train, content)
+        return lambda histories: Product(histories.items, weights)
+
+    def regression(self, train: Training, content: Content) -> Csr:
+        """Return items x items: what each item of a history adds to each candidate's score.
+
+        It depends on the content alone, and so serves every fold, unless all the candidates are
+        new. They are then regressed on the items that a history can hold.
+        """
+        vectors = self.vectors(content)
+        targets = among = np.ones(vectors.shape[0], bool)
+        if train.is_cold:
+            targets, among = train.candidates, row_sums(train.matrix.T) > 0
+        terms = self.attributes, self.weighting, self.whole_values, self.weights
+        key = "nearest", terms, self.neighbours, targets.tobytes(), among.tobytes()
+
+        def regress() -> Csr:
+            near = content.once(
+                key, lambda: nearest_by_content(vectors, self.neighbours, targets, among)
+            )
+            return regressed(vectors, near, self.l2).T.tocsr()
+
+        return content.once((key, self.l2), regress)

@@ -1,0 +1,76 @@
+"""The order of each user's items, and which items follow which."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from recsys.matrices import Csr, Floats, from_rows
+from recsys.topk import Product, nearest
+
+_BLOCK_CELLS = 2**24
+
+
+def steps_back(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
+    """Return users x items, with 1 for a user's latest items, 2 for those before, and so on.
+
+    `events` has user, item, time and order. An item goes by its latest event, and items whose
+    latest events tie, as in one basket, share a step.
+    """
+    moment = ["time", "order"]
+    rows = events.sort("user", *moment, descending=True, nulls_last=True)
+    rows = rows.filter(
+        (pl.col("user").cast(pl.Int64) * shape[1] + pl.col("item")).is_first_distinct()
+    )
+    changes = rows.select(
+        pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in moment)
+    )
+    users, counted = rows["user"].to_numpy(), changes.to_series().to_numpy().cumsum()
+    firsts = np.flatnonzero(np.diff(users, prepend=-1))
+    steps = counted - np.repeat(counted[firsts], np.diff(firsts, append=len(users))) + 1
+    return Csr((steps.astype(np.float32), (users, rows["item"].to_numpy())), shape=shape)
+
+
+def followers(steps: Csr, window: int, backward: float, scale: Floats, k: int) -> Csr:
+    """Return items x items, with the k largest of T[i, j] * scale[j] in each row i.
+
+    T[i, j] sums 1 / distance over the histories in which j comes up to `window` items after i,
+    and `backward` / distance over those in which it comes before.
+    """
+    line, places = _laid_out(steps, window)
+    offsets = np.array([*range(-window, 0), *range(1, window + 1)], places.dtype)
+    weights = (np.where(offsets < 0, backward, 1) / np.abs(offsets)).astype(np.float32)
+    items = steps.shape[1]
+    counts = np.bincount(steps.indices, minlength=items)
+    ends = counts.cumsum()
+    cuts = np.flatnonzero(np.diff(ends * len(offsets) // _BLOCK_CELLS)) + 1
+    blocks = []
+    for first, stop in zip([0, *cuts], [*cuts, items], strict=True):
+        # A row for each time that an item of the block occurs, with the items around it.
+        own = places[counts[:first].sum() : counts[:stop].sum()]
+        around = line[own[:, None] + offsets]
+        values = weights * (around >= 0)
+        widths = np.full(len(own), len(offsets))
+        windows = from_rows(widths, around.clip(0).ravel(), values.ravel(), items)
+        ones = np.ones(len(own), np.float32)
+        occurrences = from_rows(counts[first:stop], np.arange(len(own)), ones, len(own))
+        blocks.append(nearest(Product(occurrences, windows, scale), k, first))
+    return sparse.vstack(blocks, "csr")
+
+
+def _laid_out(steps: Csr, gap: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the histories end to end, oldest first and with gaps of -1, and each item's places.
+
+    Items that tie are shuffled for each user, so that no pair is always adjacent.
+    """
+    users = np.repeat(np.arange(steps.shape[0]), np.diff(steps.indptr))
+    shuffle = (steps.indices.astype(np.uint32) * np.uint32(0x9E3779B1)) * (
+        2 * users.astype(np.uint32) + 1
+    ) >> 20
+    latest = int(steps.data.max(initial=0))
+    keys = (users * (latest + 1) + latest - steps.data.astype(int)) << 12 | shuffle
+    index = sparse.get_index_dtype(maxval=steps.nnz + gap * (steps.shape[0] + 1))
+    places = np.empty(steps.nnz, index)
+    places[np.argsort(keys, kind="stable")] = np.arange(steps.nnz) + gap * (users + 1)
+    line = np.full(steps.nnz + gap * (steps.shape[0] + 1), -1, np.int32)
+    line[places] = steps.indices
+    return line, Csr((places, steps.indices, steps.indptr), steps.shape).tocsc().data

@@ -1,0 +1,48 @@
+-- How each learnt hybrid combines, and what it loses without content and without behaviour.
+-- One row per hybrid and what it goes without. For each, it learns anew from the members left.
+-- @table
+-- without: nothing; content, which leaves the collaborative members and baselines; or behaviour.
+-- method: What it chose on the validation fold: best member, regression or trees.
+-- best_member: The member that did best there.
+-- by_best_member: The primary metric of picking a member, on validation users not used to pick.
+-- by_regression: The same for the regression; null with one member.
+-- by_trees: The same for the trees; null with too few hits to try them.
+-- loss: The whole hybrid's primary metric on the test folds less this one's.
+with whole as (
+    select
+        *,
+        row_number() over (partition by recommender order by user_code) as nth
+    from user_scores
+    semi join hybrid_workings using (recommender)
+),
+
+parts as (
+    select
+        recommender,
+        without,
+        unnest(scores) as value,
+        generate_subscripts(scores, 1) as nth
+    from hybrid_workings
+),
+
+losses as (
+    select
+        recommender,
+        without,
+        avg(whole.value - parts.value) as loss,
+        1.96 * stddev_samp(whole.value - parts.value) / sqrt(count(*)) as margin
+    from parts
+    inner join whole using (recommender, nth)
+    group by all
+)
+
+select
+    hybrid_workings.* exclude (scores),
+    leaderboard.value - coalesce(loss, 0) as value,
+    loss,
+    loss - margin as low,
+    loss + margin as high
+from hybrid_workings
+inner join leaderboard using (recommender)
+left join losses using (recommender, without)
+order by place asc, without desc
