@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from recsys import text
+from recsys import bands, text
 from recsys.errors import Problem
-from recsys.matrices import Csr, Floats, Ints
+from recsys.matrices import Csr, Floats, Ints, only_rows
 
 T = TypeVar("T")
 Encoder: TypeAlias = Callable[[str, list[str]], Floats]
@@ -21,7 +21,7 @@ _KEPT = 8  # enough for one recommender's folds, while tuning's discards go
 
 
 class Content:
-    """Row i of `items` describes item i. Each column is an attribute: text, or lists of text."""
+    """Row i of `items` describes item i. Each column is an attribute: text, numbers or lists."""
 
     def __init__(
         self,
@@ -110,16 +110,22 @@ class _Corpus:
     def counts(self, attribute: str, rows: Ints, whole: bool) -> dict[object, Csr]:
         """Return rows x terms for each vocabulary that the attribute uses.
 
-        All attributes share their words, and their whole values. A code means something only in
-        its own attribute: 1 in `comedy` is not 1 in `drama`.
+        All attributes share their words, and their whole values. A code or a number means
+        something only in its own attribute: 1 in `comedy` is not 1 in `drama`. These rows alone
+        decide what kind of attribute it is.
         """
         cells = rows + self._items.get_column_index(attribute) * self._items.height
-        own = ("codes", attribute)
-        if (flag := text.count_flag(self._texts.gather(cells))) is not None:
+        texts, own = self._texts.gather(cells), ("codes", attribute)
+        if (flag := text.count_flag(texts)) is not None:
             return {own: flag}
         if whole:
             return {"values": self._values[cells]}
-        return {"words": self._words[cells], own: self._codes[cells]}
+        found: dict[object, Csr] = {"words": self._words[cells], own: self._codes[cells]}
+        if (numbers := bands.read_numbers(texts)) is not None:
+            is_other = np.isnan(numbers) & ~text.is_missing(texts).to_numpy()  # "free", "XL"
+            found = {key: only_rows(counts, is_other) for key, counts in found.items()}
+            found["bands", attribute] = bands.count_bands(numbers)
+        return found
 
     @cached_property
     def _texts(self) -> pl.Series:

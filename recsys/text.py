@@ -126,6 +126,11 @@ def count_codes(texts: pl.Series, stop_words: Collection[str]) -> Csr:
     return _matrix(codes, len(texts)).T.tocsr()
 
 
+def is_missing(texts: pl.Series) -> pl.Series:
+    """Mark the blanks, and what people write in their place, such as n/a."""
+    return texts.fill_null("").str.strip_chars().str.to_lowercase().is_in(_MISSING)
+
+
 def count_flag(texts: pl.Series) -> Csr | None:
     """Return one column that marks each yes, or None unless every text is a yes, a no or missing.
 

@@ -5,9 +5,14 @@ import polars as pl
 import pytest
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from recsys.algorithms import ALGORITHMS
+from recsys.bands import read_numbers
 from recsys.content import Content
 from recsys.errors import Problem
+from recsys.harness import recommend
+from recsys.matrices import unit_rows
 from recsys.text import WEIGHTINGS, count_terms, english_stop_words, plain_text
+from tests.algorithms.worlds import fold_of
 
 
 def test_the_stop_words_are_scikit_learns():
@@ -138,6 +143,81 @@ def test_only_the_same_yes_makes_items_alike(yes, no):
     assert alike(comedy=[yes, yes, no, no, no], drama=[no, no, yes, yes, no]) == [[0, 1], [2, 3]]
 
 
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        (["19.99", "1,299.00", "$4.50", "4,50", " 7 "], [19.99, 1299, 4.5, 4.5, 7]),
+        (["1,299", "999", "1,29,999"], [1299, 999, 129999]),
+        (["1.299", "4,50 €", "1 299,50", "R$ 1\u00a0000"], [1299, 4.5, 1299.5, 1000]),
+        (["-3", "\u22122.5", "-$1", "+.5", "1e-05", "USD 2"], [-3, -2.5, -1, 0.5, 1e-5, 2]),
+        (["2 kg", "0.5KG", "3", "N/A", "", None], [2, 0.5, 3, np.nan, np.nan, np.nan]),
+    ],
+)
+def test_numbers_are_read_as_people_write_them(texts, numbers):
+    assert read_numbers(pl.Series(texts)) == pytest.approx(numbers, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["1984", "300", "Jaws", "Apollo 13"],
+        ["12 407 9", "12 407", *map(str, range(20))],
+        ["a1", "a2", "a3"],
+        ["500 g", "2 kg", "1 kg", "20 g"],
+        ["2024-01-05", "2024-02-01"],
+        [None, "n/a"],
+    ],
+)
+def test_other_columns_are_not_numbers(texts):
+    assert read_numbers(pl.Series(texts)) is None
+
+
+def cosines(values):
+    units = unit_rows(Content(pl.DataFrame({"value": values})).vectors())
+    return (units @ units.T).toarray()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[f"${1.1**n:,.0f}.99" for n in range(30, 94)], range(1950, 2014), np.arange(-8, 8, 0.25)],
+)
+def test_near_numbers_are_alike_and_far_ones_are_not(values):
+    found = cosines(values)
+    assert np.diagonal(found, 1).min() > 0.4 > np.diagonal(found, 4).max()
+    assert np.diagonal(found, 8).min() > 0
+    assert not np.triu(found, 16).any()
+
+
+def test_equal_ids_are_far_more_alike_than_neighbouring_ones():
+    brands = np.arange(200) % 40
+    found, is_equal = cosines(brands), brands[:, None] == brands
+    assert found[is_equal].min() > 3 * found[~is_equal].max()
+
+
+def test_among_numbers_a_word_stays_a_word_and_a_gap_is_nothing():
+    prices = ["free", "Free", "NaN", "NaN", None, *(f"{n}.5" for n in range(20))]
+    assert [pair for pair in alike(price=prices) if pair[0] < 5] == [[0, 1]]
+
+
+def test_a_number_belongs_to_its_attribute():
+    assert alike(price=[9.5, 9.5, None, None], weight=[None, None, 9.5, 9.5]) == [[0, 1], [2, 3]]
+
+
+@pytest.mark.parametrize("algorithm", ["upa", "sup"])
+def test_a_taste_that_follows_price_is_found(algorithm):
+    rng = np.random.default_rng(0)
+    users, items, k = 200, 500, 10
+    prices = rng.lognormal(4, 1.5, items)
+    gaps = np.abs(np.log(prices / rng.choice(prices, (users, 1))))
+    liked = rng.permuted(gaps.argsort()[:, :50], axis=1)
+    train = np.zeros((users, items))
+    np.put_along_axis(train, liked[:, :5], 1, axis=1)
+    content = Content(pl.DataFrame({"price": [f"${price:,.2f}" for price in prices]}))
+    listed = recommend(ALGORITHMS[algorithm](), fold_of(train), content, k).matrix().toarray()
+    precision = np.count_nonzero(np.take_along_axis(listed, liked[:, 5:], axis=1)) / (users * k)
+    assert precision > 8 * 45 / 495
+
+
 def mixed_items():
     rng = np.random.default_rng(0)
     words = ["sea", "war", "the", "caf&eacute;", "Ann Lee", "シューズ", "รองเท้า", "猫", "IT", "x"]
@@ -147,6 +227,11 @@ def mixed_items():
             "tags": [rng.choice(words, 2).tolist() for _ in range(30)],
             "size": rng.choice(["S", "M", "XL"], 30),
             "flag": [*rng.integers(2, size=29), 2],  # yes and no, but for the last item
+            "price": [f"{price:.2f}" for price in rng.lognormal(3, 1, 29)] + ["n/a"],
+            "year": rng.integers(1990, 2000, 30),
+            "pages": [
+                str(row) if row % 2 == 0 else "sea war" for row in range(30)
+            ],  # even: numbers
         }
     )
 
