@@ -2,8 +2,14 @@
 
 from pipelines.init import names
 from pipelines.init.checks import findings
-from pipelines.init.content import drop_lists_of_users, text_columns
+from pipelines.init.content import (
+    drop_lists_of_users,
+    records_behaviour,
+    text_columns,
+    usable_columns,
+)
 from pipelines.init.draft import Section
+from pipelines.init.properties import Verdict, judge_properties
 from pipelines.init.sample import Sample
 from pipelines.sources.files import ItemsFile
 from pipelines.sources.tables.table import loosely
@@ -79,16 +85,23 @@ def _require_one_row_an_item(sample: Sample, item: str) -> None:
 
 
 def _describe(section: Section, sample: Sample, item: str) -> None:
-    texts = text_columns(sample, [item, sample.upload.given.get("released", "")])
-    content = [name for name in texts if not names.BEHAVIOUR.mark(name)]
+    taken = [item, sample.upload.given.get("released", "")]
+    texts = text_columns(sample, taken)
+    verdicts = dict.fromkeys(texts, Verdict.CONTENT)
+    verdicts |= judge_properties(sample, item, usable_columns(sample, [*taken, *texts]))
+    verdicts |= {
+        name: Verdict.BEHAVIOUR for name in sample.filled if records_behaviour(sample, name)
+    }
+    content = [name for name, verdict in verdicts.items() if verdict is Verdict.CONTENT]
     if not content:
         raise Problem(
-            f"{sample.upload.path} has no column that plainly describes the items in words. Pass "
+            f"{sample.upload.path} has no column that plainly describes the items. Pass "
             f"--attribute with any of {quoted(list(sample.filled)[:60])}, or leave the file out"
         )
     section.set("attributes", content)
-    if behaviour := [name for name in sample.filled if names.BEHAVIOUR.mark(name)]:
-        section.note(f"Not content, as it may record what users did: {quoted(behaviour)}.")
+    for reason in (Verdict.BEHAVIOUR, Verdict.FOLLOWS_USERS, Verdict.UNCLEAR):
+        if left_out := [name for name, verdict in verdicts.items() if verdict is reason]:
+            section.note(f"Not content, as {reason.value}: {quoted(left_out)}.")
     for name in content:
         if names.TAGS.mark(name):
             section.note(

@@ -103,7 +103,13 @@ class Words:
     def mark(self, name: str) -> bool:
         return any({word, word.removesuffix("s")} & {*self.listed.split()} for word in words(name))
 
+    def end(self, name: str) -> bool:
+        """Whether one is what the name names: a brand in brand_id, but not in brand_url."""
+        own = [word.rstrip("0123456789") for word in words(name) if not _LABELS.mark(word)]
+        return any(map(self.mark, [word for word in own if word][-1:]))
 
+
+_LABELS = Words("id code no nr number key name")
 NOT_THE_EVENTS = Words(
     "birth signup registration release publication published ship shipping delivery estimated "
     "due updated cancelled average avg mean total num count play read"
@@ -119,3 +125,30 @@ NOT_TEXT = Words(
     "id url uri link image img src path price date time at isbn isbn13 asin sku barcode handle "
     "status inventory unit policy video weight dimension shipping number released"
 )
+TALLY = Words(
+    "sold sell seller selling bestseller bestselling order ordered purchase revenue turnover "
+    "demand view pageview visit click impression conversion cart wishlist download install play "
+    "played playcount listen stream read watch like favorite favourite fan subscriber member vote "
+    "star score rated ranking popular trending hot top hit citation return returned refund "
+    "stock instock inventory qty quantity available availability soldout featured "
+    "avg average mean median total sum units ytd"
+)
+"""In a column of numbers, codes or flags, a count of what users did, or a result of it."""
+MEASURE = Words(
+    "price cost msrp rrp year decade age vintage weight mass gram kg lb oz size length width "
+    "height depth diameter area capacity cm mm inch ml litre liter sqft page duration runtime "
+    "minute episode bedroom bathroom room calorie kcal abv alcohol watt wattage voltage mileage "
+    "tempo bpm difficulty preis prix precio prezzo preço jahr année año anno gewicht poids peso"
+)
+CATEGORY = Words(
+    "category categorie subcategory cat genre brand manufacturer maker vendor supplier publisher "
+    "author artist director department dept aisle section group class type kind family series "
+    "collection style color colour material size language country region platform format level "
+    "season gender attribute kategorie marke catégorie marque categoria categoría marca"
+)
+ID = Words("id key code")
+NOT_A_PROPERTY = Words(
+    "date datum timestamp created updated modified added last row index unnamed barcode ean upc "
+    "gtin isbn isbn13 asin sku status active enabled visible published deleted discontinued"
+)
+"""A shop's own bookkeeping."""
