@@ -35,6 +35,22 @@ def test_every_metric_by_hand():
     assert views("intersection", "r", "s", 4) == (1, 1, 1)
 
 
+@pytest.mark.parametrize(
+    ("primary", "value"),
+    [
+        ("map", (1 / 2 + 2 / 5) / 3),
+        ("ndcg", (1 / log2(3) + 1 / log2(6)) / (1 + 1 / log2(3) + 1 / log2(4))),
+        ("precision", 2 / 5),
+        ("recall", 2 / 3),
+        ("hit_rate", 1),
+        ("mrr", 1 / 2),
+    ],
+)
+def test_the_verdict_goes_by_the_primary_metric_and_cutoff(primary, value):
+    views = Views({(0, 1): "bez"}, {"r": {(0, 1): "abcdez"}}, [5, 6], primary=primary)
+    assert views("user_scores", "r", 1) == pytest.approx((value, 2 / 5, 1))
+
+
 def test_a_user_with_no_list_still_counts():
     views = Views({(0, 1): "a", (0, 2): "b"}, {"r": {(0, 1): "a"}}, [1])
     assert views("accuracy", "r", 1)[0] == 0.5

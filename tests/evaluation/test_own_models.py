@@ -88,10 +88,15 @@ def test_a_failure_is_named_publishes_nothing_and_keeps_the_others_work(project,
     assert not {"lists_cf", "lists_sup"} & plug_in(project, FLAT).run()
 
 
-def imported(project, rows):
+def test_a_model_that_calls_itself_a_hybrid_can_lead(project):
+    plug_in(project, FLAT, family="hybrid").configure(recommenders={"cf": None, "sup": None})
+    assert project.built("leaders", "select leader, hybrid from leaders") == [("mine", None)]
+
+
+def imported(project, rows, **settings):
     project.write_pairs(rows, ["fold", "user_id", "rank", "item_id"], "theirs.csv")
     return project.configure(
-        recommenders={"theirs": {"algorithm": "imported", "path": "theirs.csv"}}
+        recommenders={"theirs": {"algorithm": "imported", "path": "theirs.csv", **settings}}
     )
 
 
@@ -112,6 +117,16 @@ def test_imported_lists_come_back_as_they_went_out(project):
 def test_lists_that_do_not_fit_are_refused(project, spoil, message):
     with pytest.raises(Problem, match=f"recommender theirs: .*{message}"):
         imported(project, spoil(lists(project, "cf"))).run()
+
+
+def test_lists_that_leave_users_out_are_refused_unless_that_is_meant(project):
+    own = lists(project, "cf")
+    users = sorted({user for _, user, _, _ in own})
+    most, fewer = ([row for row in own if row[1] in users[left_out:]] for left_out in (2, 3))
+    assert lists(imported(project, most), "theirs") == most  # one user in twenty is let pass
+    with pytest.raises(Problem, match=r"no list for 3 of the 40 test users.*set partial = true"):
+        lists(imported(project, fewer), "theirs")
+    assert lists(imported(project, fewer, partial=True), "theirs") == fewer
 
 
 def test_lists_made_on_another_split_are_refused(project):

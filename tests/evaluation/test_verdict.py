@@ -1,4 +1,4 @@
-"""The verdict and the analyses behind it."""
+"""The verdict, and the leaderboard and paired tests behind it."""
 
 from itertools import combinations
 
@@ -8,23 +8,53 @@ from scipy import stats
 
 from pipelines.sources.bookshop.shop import Shop
 from pipelines.warehouse.database import Database
-from tests.evaluation.views import Views, filler
+from tests.evaluation.views import HELD_OUT, Views, filler
 from tests.helpers import random_items, random_pairs
 
-FAMILIES = {"cf": "collaborative", "knn": "collaborative", "sup": "content", "top": "baseline"}
+FAMILIES = {
+    "cf": "collaborative",
+    "knn": "collaborative",
+    "sup": "content",
+    "upa": "content",
+    "top": "baseline",
+    "(trending)": "baseline",
+    "both": ["cf", "sup"],
+    "all": ["cf", "knn", "sup"],
+    "mine": "hybrid",
+}
 SCORES = "recommender user_code value:double precision:double hit_rate:double"
+REACH = "recommender terms covered:double"
 
 
-def judged(scores, views=None):
+def scored(scores):
+    """Return `user_scores`. A user's precision is their value, and any value above 0 is a hit."""
+    return SCORES, [
+        (name, user, value, value, float(value > 0))
+        for name, own in scores.items()
+        for user, value in enumerate(own)
+    ]
+
+
+def judged(scores, lists=None, **options):
     """Return views in which each recommender has these values of the primary metric, by user."""
-    users = range(len(scores["cf"]))
-    rows = [(name, u, own[u], own[u], own[u] > 0) for name, own in scores.items() for u in users]
-    rows = [(*row[:4], float(row[4])) for row in rows]
-    if views:
-        return views.replace(user_scores=filler("user_scores", SCORES, rows))
-    hidden = {(0, user): "a" for user in users}
-    lists = {name: {} for name in scores}
-    return Views(hidden, lists, [10], FAMILIES, user_scores=(SCORES, rows))
+    hidden = {(0, user): "a" for user in range(len(scores["cf"]))}
+    lists = {name: {(0, 0): (lists or {}).get(name, "")} for name in scores}
+    return Views(hidden, lists, [10], FAMILIES, user_scores=scored(scores), **options)
+
+
+def verdict_on(scores, **options):
+    (verdict,) = judged(scores, **options).records("verdict")
+    return verdict | {"reasons": " ".join(verdict["reasons"])}
+
+
+def steady(users=40, **means):
+    """Return scores with just these means. Each wobbles against the one before, as noise."""
+    wobble = np.resize([0.9, 1.1], users)
+    return {name: mean * np.roll(wobble, nth) for nth, (name, mean) in enumerate(means.items())}
+
+
+def chance(precision):
+    return "precision:double", [(precision,)]
 
 
 def noisy(seed, users=200, **means):
@@ -36,10 +66,12 @@ def noisy(seed, users=200, **means):
     }
 
 
+@pytest.mark.slow
 def test_equally_good_recommenders_seldom_have_a_winner():
-    views, winners = None, 0
+    means = {"cf": 1, "knn": 1, "sup": 1, "top": 1}
+    views, winners = judged(noisy(0, **means)), 0
     for trial in range(200):
-        views = judged(noisy(trial, cf=1, knn=1, sup=1, top=1), views)
+        views.replace(user_scores=filler("user_scores", *scored(noisy(trial, **means))))
         winners += views.records("verdict_figures")[0]["outcome"] != "cannot tell"
     assert winners <= 16
 
@@ -56,6 +88,50 @@ def test_tests_and_intervals_are_scipys_with_holms_correction():
             expected, rel=1e-5
         )
         assert found[pair[::-1]]["low"] == pytest.approx(-row["high"])
+        assert row["significant"] == (floor < 0.05)
+    for (a, b), row in found.items():
+        hits = 1000.0 * (scores[a] > 0), 1000.0 * (scores[b] > 0)
+        expected = np.mean(hits[0] - hits[1]), *stats.ttest_rel(*hits).confidence_interval()
+        gap = row["hit_users"], row["hit_users_low"], row["hit_users_high"]
+        assert gap == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("p", "significant"), [(0.016, True), (0.017, False)])
+def test_the_best_of_three_pairs_needs_a_p_below_a_third_of_five_per_cent(p, significant):
+    rows = [("cf", "sup", p, 2), ("cf", "top", 0.5, 2), ("sup", "top", 0.6, 2)]
+    t_tests = "a:text b:text p:double critical:double", rows
+    views = judged(steady(cf=0.3, sup=0.2, top=0.1), t_tests=t_tests)
+    assert views("comparisons", "cf", "sup")[-3:] == (p, pytest.approx(3 * p), significant)
+    assert views("comparisons", "cf", "top")[-2] == views("comparisons", "sup", "top")[-2] == 1
+
+
+@pytest.mark.parametrize(("users", "winner"), [(29, None), (30, "cf")])
+def test_it_takes_thirty_users_to_tell(users, winner):
+    views = judged(steady(users, cf=0.5, sup=0.001, top=0.1))
+    assert views.rows("comparisons", "distinct significant") == [(bool(winner),)]
+    found = views.rows("verdict_figures", "test_users, winner, content_adds_nothing")
+    assert found == [(users, winner, bool(winner))]
+
+
+def test_the_leaderboard_by_hand():
+    scores = noisy(0, sup=0.3, cf=1, knn=0.95) | {"top": np.eye(200)[0], "sup:title": np.ones(200)}
+    board = judged(scores).records("leaderboard")
+    best_first = sorted(["cf", "knn", "sup", "top"], key=lambda name: -scores[name].mean())
+    assert [(row["place"], row["recommender"]) for row in board] == [*enumerate(best_first, 1)]
+    assert [row["behind_best"] for row in board] == [False, False, True, True]
+    for row in board:
+        own = scores[row["recommender"]]
+        low, high = stats.ttest_1samp(own, 0).confidence_interval()
+        expected = own.mean(), max(low, 0), high, 1000 * np.mean(own > 0)
+        assert (row["value"], row["low"], row["high"], row["hit_users"]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("errors", "outcome"), [(2.9, "cannot tell"), (3.1, "collaborative")])
+def test_a_winner_is_three_standard_errors_above_chance(errors, outcome):
+    scores = steady(cf=0.5, sup=0.2, top=0.1)
+    verdict = verdict_on(scores, chance=chance(0.5 - errors * stats.sem(scores["cf"])))
+    assert verdict["outcome"] == outcome
+    assert ("from chance" in verdict["answer"]) == (outcome == "cannot tell")
 
 
 @pytest.mark.parametrize(
@@ -66,6 +142,9 @@ def test_tests_and_intervals_are_scipys_with_holms_correction():
         (noisy(0, cf=0.3, sup=0.1, top=1), "bestsellers", "No single recommender beats"),
         (noisy(0, 29, cf=1, sup=0.01, top=0.01), "cannot tell", "and it has 29"),
         (noisy(0, cf=1, top=0.3) | {"knn": noisy(0, cf=1)["cf"]}, "cannot tell", "cf from knn"),
+        (steady(cf=0.5, top=0.1), "collaborative", "with no other family to compare"),
+        (steady(cf=0.5, top=0.499), "cannot tell", "cf from the bestsellers"),
+        (steady(cf=0.5, top=0.501, sup=0.1), "collaborative", "but scores below the bestsellers"),
     ],
 )
 def test_the_verdict_where_the_answer_is_known(scores, outcome, words):
@@ -75,31 +154,184 @@ def test_the_verdict_where_the_answer_is_known(scores, outcome, words):
     assert (verdict["winner"] is None) == (outcome == "cannot tell")
 
 
+def test_the_verdict_is_about_the_best_of_each_kind():
+    means = {"upa": 0.1, "sup": 0.3, "knn": 0.6, "cf": 0.7, "both": 0.8, "all": 0.9}
+    views = judged(steady(**means, top=0.2, **{"(trending)": 0.25}))
+    assert views.records("leaders") == [
+        {
+            "leader": "cf",
+            "rival": "sup",
+            "yardstick": "(trending)",
+            "bestsellers": "top",
+            "hybrid": "all",
+            "best_member": "cf",
+            "hybrid_is": None,
+            "best_content": "sup",
+        }
+    ]
+    (verdict,) = views.records("verdict")
+    leads = [verdict[name] for name in ("lead", "lead_over_bestsellers", "lead_over_yardstick")]
+    assert leads == pytest.approx([0.4, 0.5, 0.45])
+    assert verdict["low"] < 0.4 < verdict["high"]
+    assert (verdict["winner"], verdict["test_users"]) == ("cf", 40)
+
+
+def test_trending_is_the_yardstick_where_it_is_the_strongest_baseline():
+    verdict = verdict_on(steady(cf=0.4, sup=0.2, top=0.1, **{"(trending)": 0.6}))
+    assert (verdict["outcome"], verdict["winner"]) == ("baseline", "(trending)")
+    assert verdict["answer"] == "No single recommender beats trending."
+    assert "behind trending, the strongest baseline, by 0.2000" in verdict["reasons"]
+
+
+def test_a_users_own_hybrid_leads_against_the_strongest_of_the_rest():
+    verdict = verdict_on(steady(sup=0.04, cf=0.07, mine=0.11, top=0.02))
+    assert (verdict["winner"], verdict["rival"], verdict["hybrid"]) == ("mine", "cf", None)
+    assert verdict["answer"].startswith("Your own model, mine, wins")
+    assert "The best of the rest, cf, scores 0.0700: a lead of 0.0400" in verdict["reasons"]
+
+
+def test_a_users_own_model_is_mentioned_where_it_trails():
+    verdict = verdict_on(steady(cf=0.5, sup=0.4, mine=0.3, top=0.2))
+    assert "Your own mine scores 0.3000, in place 3 of 4." in verdict["reasons"]
+
+
 @pytest.mark.parametrize(
-    ("one", "other", "rbo"),
+    ("both", "pays", "words"),
     [
-        ("abc", "abc", 1),
-        ("abc", "xyz", 0),
-        ("abc", "", 0),
-        # Equation 23: the overlaps at depths 1 to 3 are 0, 2 and 2.
-        ("abc", "bax", 2 / 3 * 0.9**3 + 0.1 / 0.9 * (2 / 2 * 0.9**2 + 2 / 3 * 0.9**3)),
-        # Equation 32, with s = 2 and l = 3: the overlaps are 1, 1 and 2.
-        (
-            "ab",
-            "axb",
-            0.1 / 0.9 * (0.9 + 0.9**2 / 2 + 2 / 3 * 0.9**3 + 1 / 6 * 0.9**3)
-            + (1 / 3 + 1 / 2) * 0.9**3,
-        ),
+        (0.6, True, "Combining pays: both beats its best member, cf, by 0.1000"),
+        (0.4, False, "Combining hurts: both trails its best member, cf, by 0.1000"),
+        (0.501, False, "no clear gain: both differs from its best member, cf, by +0.0010"),
     ],
 )
-def test_rank_biased_overlap_by_hand(one, other, rbo):
-    views = Views({(0, 1): "z"}, {"r": {(0, 1): one}, "s": {(0, 1): other}}, [3])
-    assert views("list_overlap", "s", "r")[-1] == pytest.approx(rbo)
+def test_a_hybrid_pays_if_it_clearly_beats_its_best_member(both, pays, words):
+    scores = steady(knn=0.8, sup=0.2, cf=0.5, both=both, top=0.1)  # knn is no member
+    verdict = verdict_on(scores, lists={"cf": "ab", "sup": "cd", "both": "ba"})
+    assert (verdict["hybrid_pays"], verdict["hybrid_is"]) == (pays, None)
+    assert verdict["hybrid_gain"] == pytest.approx(both - 0.5)
+    assert words in verdict["reasons"]
 
 
-def test_two_lists_together_against_one_of_twice_the_length():
-    views = Views({(0, 1): "abcd"}, {"r": {(0, 1): "abcd"}, "s": {(0, 1): "cx"}}, [2])
-    assert views("complementarity", "r", "s") == (2, 2, 0, 1, 3, "r", 4)
+@pytest.mark.parametrize("member", ["cf", "sup"])
+def test_a_hybrid_with_a_members_lists_is_just_that_member(member):
+    scores, lists = steady(cf=0.5, sup=0.2, top=0.1), {"cf": "ab", "sup": "cd"}
+    views = judged({"both": scores[member]} | scores, lists | {"both": lists[member]})
+    (verdict,) = views.records("verdict")
+    assert (verdict["hybrid_is"], verdict["hybrid_gain"]) == (member, None)
+    assert verdict["hybrid_pays"] is False
+    reasons = " ".join(verdict["reasons"])
+    assert f"The hybrid is just {member}" in reasons
+    assert "Combining" not in reasons
+    assert ("On the test, cf did better" in reasons) == (member == "sup")
+    places = dict(views.rows("leaderboard", "recommender, place"))
+    assert places["both"] == places[member] + 1
+
+
+@pytest.mark.parametrize(
+    ("cf", "sup", "adds_nothing"),
+    [
+        (0.9, 0.029, True),
+        (0.9, 0.031, False),  # over three times chance
+        (0.115, 0.02, True),
+        (0.105, 0.02, False),  # over a tenth of the leader's gain
+        (0.012, 0.0103, True),  # that too, but not clearly above chance
+    ],
+)
+def test_content_adds_nothing_when_it_is_near_chance(cf, sup, adds_nothing):
+    verdict = verdict_on(steady(cf=cf, sup=sup, top=0.01), chance=chance(0.01))
+    assert verdict["content_adds_nothing"] is adds_nothing
+    words = f"Content adds nothing: sup hits {sup / 0.01:.1f} times as often"
+    assert (words in verdict["reasons"]) == adds_nothing
+
+
+@pytest.mark.parametrize(
+    ("terms", "covered", "why"),
+    [
+        (0, 0, "the items' attributes gave no usable terms."),
+        (1, 1, "the items' attributes gave only 1 usable term."),
+        (4, 1, "the items' attributes gave only 4 usable terms."),
+        (500, 0.79, "only 79% of the activity is on items with usable text."),
+        (None, 0.3, "only 30% of the activity is on items with usable text."),
+    ],
+)
+def test_content_with_little_to_go_on_is_not_compared(terms, covered, why):
+    reach = REACH, [("sup", terms, covered)]
+    verdict = verdict_on(steady(cf=0.5, sup=0.001, top=0.1), content_reach=reach)
+    assert (verdict["outcome"], verdict["winner"]) == ("not compared", None)
+    assert verdict["answer"] == f"Content was not compared: {why}"
+    assert verdict["content_adds_nothing"] is False
+    assert "sup" not in verdict["reasons"]
+
+
+def test_one_content_recommender_with_enough_to_go_on_makes_a_fair_trial():
+    reach = REACH, [("sup", 4, 1), ("upa", 5, 0.8)]
+    verdict = verdict_on(steady(cf=0.5, sup=0.001, upa=0.001, top=0.1), content_reach=reach)
+    assert (verdict["outcome"], verdict["content_adds_nothing"]) == ("collaborative", True)
+
+
+def test_content_that_wins_with_little_to_go_on_still_wins():
+    verdict = verdict_on(steady(cf=0.2, sup=0.5, top=0.1), content_reach=(REACH, [("sup", 3, 0.4)]))
+    assert (verdict["outcome"], verdict["winner"]) == ("content", "sup")
+    assert verdict["answer"].startswith("Content-based recommendation wins")
+
+
+@pytest.mark.parametrize(("own", "other"), [("new", "next"), ("next", "new")])
+def test_each_answer_says_which_question_it_is_to(own, other):
+    scores = {"new": steady(cf=0.5, sup=0.001, top=0.1), "next": steady(cf=0.2, sup=0.6, top=0.1)}
+    answers = {
+        "new": "Collaborative filtering wins on what is new to a user.",
+        "next": "sup wins on what users take next, repeats included.",
+    }
+    tables = {
+        "other.user_scores": scored(scores[other]),
+        "other.held_out": (HELD_OUT, [(0, user, 0, 1, None) for user in range(40)]),
+        "spend": ("recommender k share:double", [(name, 10, 0.25) for name in scores[own]]),
+        "other.spend": ("recommender k share:double", [(name, 10, 0.75) for name in scores[own]]),
+    }
+    views = judged(scores[own], repeats=own == "next", **tables)
+    (verdict,) = views.records("verdict")
+    reasons = " ".join(verdict["reasons"])
+    assert (verdict["question"], verdict["answer"]) == (own, answers[own])
+    assert answers[other] in reasons
+    assert ("set repeats = true" in reasons) == (own == "new")
+    assert verdict["content_adds_nothing"]  # the families are judged on new items
+    best_first = {"new": ["cf", "top", "sup"], "next": ["sup", "cf", "top"]}
+    assert views.rows("questions", "question, is_primary, recommender, spend_share") == [
+        *((own, True, name, 0.25) for name in best_first[own]),
+        *((other, False, name, 0.75) for name in best_first[other]),
+    ]
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_where_nobody_repeats_the_answer_names_no_question(repeats):
+    verdict = verdict_on(steady(cf=0.5, sup=0.001, top=0.1), repeats=repeats)
+    assert verdict["answer"] == "Collaborative filtering wins on this data."
+    assert verdict["content_adds_nothing"]
+    assert "question" not in verdict["reasons"]
+
+
+def test_items_with_no_words_get_no_verdict_against_them(project):
+    project.write_items([{"item_id": f"i{n}", "title": "-", "tags": []} for n in range(30)])
+    found = project.built("verdict", "select outcome, content_adds_nothing, answer from verdict")
+    answer = "Content was not compared: the items' attributes gave no usable terms."
+    assert found == [("not compared", False, answer)]
+
+
+def test_content_covers_the_activity_on_items_with_a_telling_term(project):
+    tags = [["book", f"shelf{n % 6}"] if n < 12 else ["book"] for n in range(30)]
+    project.write_items([{"item_id": f"i{n}", "tags": own} for n, own in enumerate(tags)])
+    project.configure(items={"attributes": ["tags"]})
+    covered = np.mean([int(item[1:]) < 12 for _, item in random_pairs()])
+    query = "select covered, has_terms, is_fair from content_trial"
+    assert project.built("content_trial", query) == [(pytest.approx(covered), True, False)]
+
+
+def test_random_is_at_chance_on_dense_noise(project):
+    project.write_pairs(random_pairs(users=1500, items=60, density=0.35))
+    project.configure(items=None, recommenders=None)
+    project.configure(recommenders={"dice": {"algorithm": "random"}})
+    query = "select beats_chance, l.precision / chance.precision from leaderboard as l, chance"
+    found = project.built("leaderboard", f"{query} where recommender = 'dice'")
+    assert found == [(False, pytest.approx(1, abs=0.1))]
 
 
 def test_shuffled_descriptions_add_nothing(project):
@@ -149,3 +381,4 @@ def test_random_text_does_not_win_on_cold_items(project):
     project.configure(protocol=None).configure(protocol={"split": "cold-items", "cutoffs": [5]})
     query = "select outcome, content_adds_nothing, lead > 0 from verdict"
     assert project.built("verdict", query) == [("cannot tell", True, True)]
+    assert project.built("leaders", "select yardstick from leaders") == [("(random)",)]

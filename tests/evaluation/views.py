@@ -16,9 +16,11 @@ from pipelines.watcher import Watcher
 ITEMS = "abcdefghijklmnopqrstuvwxyz"
 _LINEUP = (
     "recommender family:text algorithm:text position asked:bool variant_of:text members:text[] "
-    "compared:bool learnt:bool"
+    "attributes:text[] compared:bool learnt:bool"
 )
 _QUESTION = "repeats:bool min_train max_users is_primary:bool"
+HELD_OUT = "fold user_code item_code history spend:double"
+_LISTS = "recommender fold user_code rank item_code"
 _DEMAND = "newcomers newcomer_spend:double repeat_pairs:double repeat_spend:double"
 
 
@@ -32,10 +34,14 @@ def _steps(primary):
 class Views:
     """`hidden` maps (fold, user) to items; `lists` maps a name to the same. Items are letters.
 
-    `families` gives a name's family, or for a hybrid the list of its members.
+    `families` gives a name's family, or for a hybrid the list of its members. "top" is the
+    bestsellers, "r:title" is r on its titles alone, and a name in brackets was not asked for.
+    Each of `tables` is a header and rows, or None to use the project's own SQL after all.
     """
 
-    def __init__(self, hidden, lists, cutoffs, families=None, primary="map", **tables):
+    def __init__(
+        self, hidden, lists, cutoffs, families=None, primary="map", repeats=False, **tables
+    ):
         pairs = [
             (*key, ITEMS.index(item), 1, None) for key, items in hidden.items() for item in items
         ]
@@ -45,21 +51,15 @@ class Views:
             for key, items in own.items()
             for rank, item in enumerate(items, start=1)
         ]
-        lineup = []
-        for position, name in enumerate(lists):
-            family, members = (families or {}).get(name, "other"), None
-            if isinstance(family, list):
-                family, members = "hybrid", family
-            algorithm = "popular" if name == "top" else name
-            lineup.append((name, family, algorithm, position, True, None, members, True, True))
+        lineup = [_member(name, position, families or {}) for position, name in enumerate(lists)]
         folds = sorted({fold for fold, _ in hidden})
         tables = {
-            "held_out": ("fold user_code item_code history spend:double", pairs),
-            "lists": ("recommender fold user_code rank item_code", listed),
+            "held_out": (HELD_OUT, pairs),
+            "lists": (_LISTS, listed),
             "lineup": (_LINEUP, lineup),
             "cutoffs": ("k", [(k,) for k in cutoffs]),
             "primary_metric": ("metric:text k measure:text", [(primary, cutoffs[0], "MAP")]),
-            "question": (_QUESTION, [(False, 1, None, True)]),
+            "question": (_QUESTION, [(repeats, 1, None, True)]),
             "split_folds": (
                 "fold starts:timestamp ends:timestamp",
                 [(n, None, None) for n in folds],
@@ -69,9 +69,11 @@ class Views:
             "content_reach": ("recommender terms covered:double", []),
             "demand": (_DEMAND, [(0, None, 0, None)]),
             "shipped": ("recommender value:double", []),
-            "other.held_out": ("fold user_code item_code history spend:double", []),
-            "other.lists": ("recommender fold user_code rank item_code", []),
-            "other.chance": ("precision:double", [(None,)]),
+            "other.question": (_QUESTION, [(not repeats, 1, None, False)]),
+            "other.lineup": (_LINEUP, lineup),
+            "other.held_out": (HELD_OUT, []),
+            "other.lists": (_LISTS, []),
+            "other.chance": ("precision:double", [(0.001,)]),
         } | tables
         self._db, self._steps, self._version = Database(), dict(_steps(primary)), 0
         self.replace(**{name: filler(name, *table) for name, table in tables.items() if table})
@@ -89,11 +91,25 @@ class Views:
         self._build.ensure(view)
         return self._db.records(f"from {view}")
 
+    def rows(self, view, columns="*"):
+        self._build.ensure(view)
+        return self._db.rows(f"select {columns} from {view}")
+
     def __call__(self, view, *key):
         """Return the rest of the one row that starts with `key`."""
-        rows = (tuple(record.values()) for record in self.records(view))
-        (found,) = (row for row in rows if row[: len(key)] == key)
+        (found,) = (row for row in self.rows(view) if row[: len(key)] == key)
         return found[len(key) :]
+
+
+def _member(name, position, families):
+    family, members = families.get(name, "other"), None
+    if isinstance(family, list):
+        family, members = "hybrid", family
+    whole, _, attribute = name.partition(":")
+    variant_of, attributes = (whole, [attribute]) if attribute else (None, None)
+    algorithm = "popular" if name == "top" else whole
+    asked, compared = not name.startswith("("), not variant_of
+    return name, family, algorithm, position, asked, variant_of, members, attributes, compared, True
 
 
 def filler(name, header, rows):
