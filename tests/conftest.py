@@ -1,8 +1,16 @@
 import shutil
+from copy import deepcopy
 
 import pytest
 
 from tests.helpers import Project, cli
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "demo" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture
@@ -11,8 +19,24 @@ def project(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def _published_once(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("published"))
+    project.run(charts=True)
+    return project, project.folder.rename(project.folder.with_suffix(".kept"))
+
+
+@pytest.fixture
+def published(_published_once):
+    """A `project` that has run once. Its copy goes where it ran, as paths are in its settings."""
+    project, kept = _published_once
+    shutil.copytree(kept, project.folder, symlinks=True)
+    yield deepcopy(project)
+    shutil.rmtree(project.folder)
+
+
+@pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The demo's home and what its run printed. Tests must not change it."""
+    """The demo's home and what its run printed. Tests must not change it, and count as slow."""
     home = tmp_path_factory.mktemp("demo")
     result = cli("run", "--home", home)
     assert result.exit_code == 0, result.output

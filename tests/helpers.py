@@ -5,7 +5,9 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -93,9 +95,13 @@ class Project:
             run.build.ensure_sound(relation)
             return run.build.db.rows(query or f"from {relation} order by all")
 
-    def run(self):
-        """Publish, without Dagster, and return the names of the steps that were made anew."""
-        with self.start() as run:
+    def run(self, charts=False):
+        """Publish, without Dagster, and return the names of the steps that were made anew.
+
+        The report's charts are slow to draw, so they are blank unless a test asks for them.
+        """
+        blank = patch("pipelines.report.page.data_uri", return_value="data:,")
+        with nullcontext() if charts else blank, self.start() as run:
             run.publish()
             return {name for name in run.build.plan.steps if not run.build.ensure(name).reused}
 

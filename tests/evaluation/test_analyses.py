@@ -9,7 +9,10 @@ from tests.evaluation.views import ITEMS, Views
 PAIRS = "fold user_code item_code"
 TEST_USERS = "fold user_code hidden history"
 # Items' users in training, by fold. Of five items that have any, one is the head.
-AUDIENCES = {0: {"a": 7, "b": 3, "c": 2, "d": 1, "e": 1}, 1: {"a": 1}}
+AUDIENCES = {
+    0: {"a": 7, "b": 3, "c": 2, "d": 1, "e": 1},
+    1: {"a": 1, "b": 1, "c": 1, "d": 1, "e": 2},
+}
 TRAINING = (
     PAIRS,
     [
@@ -76,7 +79,8 @@ def test_the_head_is_the_most_popular_fifth_of_a_folds_known_items():
         (0, "c"): (2, "tail"),
         (0, "d"): (1, "tail"),
         (0, "e"): (1, "tail"),
-        (1, "a"): (1, "tail"),
+        **dict.fromkeys(product([1], "abcd"), (1, "tail")),
+        (1, "e"): (2, "head"),
     }
 
 
@@ -94,7 +98,7 @@ def gini(*counts):
 
 
 def test_novelty_popularity_and_gini_by_hand():
-    listed = {(0, 1): "abc", (0, 2): "af", (1, 1): "a"}
+    listed = {(0, 1): "abc", (0, 2): "af", (0, 3): "a", (1, 1): "a"}
     views = Views(
         dict.fromkeys(listed, "a"),
         {"r": listed, "s": {}},
@@ -103,10 +107,10 @@ def test_novelty_popularity_and_gini_by_hand():
         candidates=candidates(6, [0, 1]),
         dataset_stats=("users", [(7,)]),
     )
-    # Of 7 users, the five items listed have 7, 3, 7, 0 and 1: that is 0, 1, 0, 3 and 2 bits.
-    unevenness = (gini(2, 1, 1, 0, 0, 0) + gini(1, 0, 0, 0, 0, 0)) / 2
+    # Of 7 users, the six items listed have 7, 3, 7, 0, 7 and 1: that is 0, 1, 0, 3, 0 and 2 bits.
+    unevenness = (gini(3, 1, 1, 0, 0, 0) + gini(1, 0, 0, 0, 0, 0)) / 2
     assert views.rows("diversity") == about(
-        ("r", 6 / 5, 18 / 5, 2 / 5, unevenness), ("s", None, None, None, None)
+        ("r", 6 / 6, 25 / 6, 3 / 6, unevenness), ("s", None, None, None, None)
     )
 
 
@@ -127,6 +131,7 @@ def test_chance_allows_for_what_cannot_be_listed():
     ("one", "other", "rbo"),
     [
         ("abc", "abc", 1),
+        ("abcx", "abcy", 1),
         ("abc", "xyz", 0),
         ("abc", "", 0),
         # Equation 23: the overlaps at depths 1 to 3 are 0, 2 and 2.

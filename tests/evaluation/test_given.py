@@ -41,6 +41,7 @@ def test_a_repeated_pair_is_one_pair_on_one_side(project):
     assert (project.built("hidden"), sorted(project.built("training", TRAINING))) == expected
 
 
+@pytest.mark.slow
 def test_row_order_threads_and_hash_seed_change_nothing(project, tmp_path):
     project.configure(recommenders={"upa": {"algorithm": "upa"}, "luck": {"algorithm": "random"}})
     project.run()
@@ -107,11 +108,10 @@ def test_a_cutoff_above_the_catalogue_runs_with_a_warning(project):
     assert "at K = 500 and above, every list can hold all 30" in result.stdout
 
 
-def test_a_recommender_that_stops_listing_keeps_none_of_its_old_lists(project):
-    project.run()
-    project.write_items([item | {"title": "", "tags": []} for item in random_items()])
-    project.run()
-    assert project.rows("select distinct recommender from recommendations") == [("cf",)]
-    assert project.rows("select max(map), count(*) from accuracy where recommender = 'sup'") == [
+def test_a_recommender_that_stops_listing_keeps_none_of_its_old_lists(published):
+    published.write_items([item | {"title": "", "tags": []} for item in random_items()])
+    published.run(charts=True)
+    assert published.rows("select distinct recommender from recommendations") == [("cf",)]
+    assert published.rows("select max(map), count(*) from accuracy where recommender = 'sup'") == [
         (0, 2)
     ]

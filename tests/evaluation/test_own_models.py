@@ -67,7 +67,7 @@ def test_nothing_carries_over_from_fold_to_fold(project):
     assert lists(plug_in(project, code + "SEEN = []"), "mine")
 
 
-@pytest.mark.parametrize(
+failures = pytest.mark.parametrize(
     ("code", "message"),
     [
         (FLAT.replace("0.5", "np.nan"), "its scores hold NaN"),
@@ -79,6 +79,16 @@ def test_nothing_carries_over_from_fold_to_fold(project):
         ("raise SystemExit(0)", "SystemExit"),
     ],
 )
+
+
+@failures
+def test_a_failure_is_named(project, code, message):
+    with pytest.raises(Problem, match=f"recommender mine: .*{re.escape(message)}"):
+        plug_in(project, code).built("lists_mine")
+
+
+@pytest.mark.slow
+@failures
 def test_a_failure_is_named_publishes_nothing_and_keeps_the_others_work(project, code, message):
     result = plug_in(project, code).cli("run")
     assert result.exit_code == 1
@@ -152,6 +162,7 @@ def test_an_outside_tool_works_from_the_exported_splits_and_joins_a_hybrid(proje
     assert len(lists(imported(project, rows).configure(recommenders={"both": both}), "both")) == 400
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("CI" not in os.environ, reason="downloads a 90 MB model; set CI=1 to run it")
 def test_a_sentence_model_matches_meanings_and_caches_by_text(project, monkeypatch):
     titles = ["a puppy and a hound", "dogs and their owners", "tax law", "baking bread"]

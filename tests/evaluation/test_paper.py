@@ -5,7 +5,7 @@ import pytest
 from pipelines.warehouse.database import Database
 from tests.helpers import SHARED, cli, needs_real_data
 
-pytestmark = needs_real_data
+pytestmark = [needs_real_data, pytest.mark.slow]
 
 
 def results(name, home):

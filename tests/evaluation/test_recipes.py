@@ -12,6 +12,8 @@ import pytest
 from tests.evaluation.splitting import random_rows, set_up
 from tests.helpers import ROOT, Project
 
+pytestmark = pytest.mark.slow  # each run is a new process, on a copy of the code
+
 # A recipe names a file, and then shows what goes in it.
 STEP = re.compile(r"`((?:sql|recsys|pipelines)/\S+\.\w+)`(?:(?!```).)*```\w+\n(.*?)```", re.DOTALL)
 

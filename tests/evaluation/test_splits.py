@@ -28,7 +28,7 @@ def funnel(project):
     return {(unit, stage): left if gone is None else gone for _, unit, stage, gone, left in rows}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("split", PROTOCOLS)
 def test_no_hidden_pair_trains_and_row_order_changes_nothing(tmp_path, split, seed):
     rows = random_rows(seed)

@@ -1,6 +1,6 @@
 """The verdict, and the leaderboard and paired tests behind it."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -78,7 +78,8 @@ def test_equally_good_recommenders_seldom_have_a_winner():
 
 def test_tests_and_intervals_are_scipys_with_holms_correction():
     scores = noisy(0, cf=1, knn=0.8, sup=0.5, top=0.45)
-    found = {(row["a"], row["b"]): row for row in judged(scores).records("comparisons")}
+    views = judged(scores | {"sup:title": scores["cf"]})  # a variant is not among the pairs
+    found = {(row["a"], row["b"]): row for row in views.records("comparisons")}
     tests = {pair: stats.ttest_rel(*map(scores.get, pair)) for pair in combinations(scores, 2)}
     floor = 0
     for done, (pair, test) in enumerate(sorted(tests.items(), key=lambda it: it[1].pvalue)):
@@ -284,8 +285,8 @@ def test_each_answer_says_which_question_it_is_to(own, other):
     tables = {
         "other.user_scores": scored(scores[other]),
         "other.held_out": (HELD_OUT, [(0, user, 0, 1, None) for user in range(40)]),
-        "spend": ("recommender k share:double", [(name, 10, 0.25) for name in scores[own]]),
-        "other.spend": ("recommender k share:double", [(name, 10, 0.75) for name in scores[own]]),
+        "spend": ("recommender k share:double", [*product(scores[own], [5, 10], [0.25])]),
+        "other.spend": ("recommender k share:double", [*product(scores[own], [10], [0.75])]),
     }
     views = judged(scores[own], repeats=own == "next", **tables)
     (verdict,) = views.records("verdict")

@@ -36,8 +36,8 @@ def test_each_family_has_hits_of_its_own_in_the_demo(demo):
     assert "Generated data" in result.stderr
 
 
-def test_sql_with_no_query_explains_the_relations(demo):
-    listing = cli("sql", "demo", "--home", demo[0]).stdout
+def test_sql_with_no_query_explains_the_relations(published):
+    listing = published.cli("sql").stdout
     for part in ("accuracy (view)", "Average precision", "overlap_of(names) (macro)"):
         assert part in listing
 
@@ -50,20 +50,21 @@ def test_the_macro_compares_ablation_variants(demo):
 @pytest.mark.parametrize(
     ("query", "message"), [("from acuracy", "accuracy"), ("drop view accuracy", "read-only")]
 )
-def test_a_bad_query_is_a_plain_error(demo, query, message):
-    result = cli("sql", "demo", query, "--home", demo[0])
+def test_a_bad_query_is_a_plain_error(published, query, message):
+    result = published.cli("sql", query)
     assert result.exit_code == 1
     assert message in result.stderr
 
 
-def test_sql_imports_nothing_heavy(demo):
+def test_sql_imports_nothing_heavy(published):
     code = (
         "import sys; from pipelines.cli import main; main(standalone_mode=False); "
         "print({'dagster', 'numba', 'polars', 'pydantic', 'scipy'} & set(sys.modules))"
     )
-    command = [sys.executable, "-c", code, "sql", "demo", "from accuracy", "--home", demo[0]]
+    arguments = ["sql", published.file, "from accuracy", "--home", published.home]
+    command = [sys.executable, "-c", code, *arguments]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "hybrid" in output
+    assert "sup" in output
     assert output.endswith("set()\n")
 
 
@@ -71,11 +72,11 @@ def test_sql_before_any_run_says_so(project):
     assert "no results yet" in project.cli("sql", "from accuracy").stderr
 
 
-def test_formulas_stay_text_in_csv(demo):
+def test_formulas_stay_text_in_csv(published):
     query = "select '=1+1' as \"@a\", -1.5 as b, null as c"
-    command = ["sql", "demo", query, "--format", "csv", "--home", demo[0]]
-    assert table(cli(*command)) == [["'@a", "b", "c"], ["'=1+1", "-1.5", ""]]
-    assert table(cli(*command, "--verbatim"))[1][0] == "=1+1"
+    command = ["sql", query, "--format", "csv"]
+    assert table(published.cli(*command)) == [["'@a", "b", "c"], ["'=1+1", "-1.5", ""]]
+    assert table(published.cli(*command, "--verbatim"))[1][0] == "=1+1"
 
 
 def test_hostile_names_stay_text_in_sql_and_html(tmp_path):
@@ -94,12 +95,11 @@ def test_hostile_names_stay_text_in_sql_and_html(tmp_path):
     assert "<script>" not in report
 
 
-def test_a_folder_refuses_another_study_of_the_same_name(project, tmp_path):
-    project.run()
+def test_a_folder_refuses_another_study_of_the_same_name(published, tmp_path):
     other = Project(tmp_path / "other")
-    other.home = project.home
+    other.home = published.home
     for command in ("run", "sql"):
-        assert f"holds the results of {project.file}" in other.cli(command).stderr
+        assert f"holds the results of {published.file}" in other.cli(command).stderr
 
 
 def test_a_project_can_move_with_its_results(tmp_path):

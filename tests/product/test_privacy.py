@@ -28,7 +28,7 @@ def test_nothing_private_reaches_the_report_or_its_exported_tables(tmp_path):
         items={"where": "title != 'SECRET'"},
         text={"stop_words": ["SECRET"]},
         recommenders={"mine": {"algorithm": "SECRET/model.py:Model", **arguments}},
-    ).run()
+    ).run(charts=True)
     project.cli("export", "tables", "-o", tmp_path / "out")
     report = project.results.with_name("report.html")
     for file in (report, *(tmp_path / "out").iterdir()):

@@ -26,7 +26,7 @@ def hostile(tmp_path_factory):
     project.configure(
         items={"attributes": ["title", HOSTILE]},
         recommenders=many | {"sup": {"algorithm": "sup", "ablate": True}},
-    ).run()
+    ).run(charts=True)
     return project
 
 
@@ -63,6 +63,7 @@ def test_hostile_text_stays_text_and_user_ids_stay_out(hostile, browser, width):
     assert str(hostile.folder) not in page.content()
 
 
+@pytest.mark.slow
 def test_tables_and_figures_export_as_text(hostile, tmp_path):
     for what in ("tables", "figures"):
         assert hostile.cli("export", what, "-o", tmp_path).exit_code == 0

@@ -75,6 +75,7 @@ def test_a_subset_never_publishes_a_mix(project, load, instance):
     assert project.rows(lists) == fresh.rows(lists)
 
 
+@pytest.mark.slow
 def test_broken_studies_leave_the_others_standing(project, load):
     texts = {
         "torn.toml": "[interactions",
@@ -120,15 +121,15 @@ def test_the_sensor_watches_files_that_a_step_turned_out_to_read(project, load):
         assert [type(sensor(context)) for _ in range(2)] == [dg.SkipReason, dg.RunRequest]
 
 
-def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(project, load):
-    project.run()
-    project.write_pairs(random_pairs()[:150])
+@pytest.mark.slow
+def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(published, load):
+    published.write_pairs(random_pairs()[:150])
     loaded, names = load(), ("raw_interactions", "results")
     refused = materialise(loaded, *names, raise_on_error=False)
     assert refused.is_node_failed("study__raw_interactions")
     accepting = {"ops": {"study__results": {"config": {"accept_shrink": True}}}}
     assert materialise(loaded, *names, run_config=accepting).success
-    assert project.rows("select activities from dataset_stats") == [(150,)]
+    assert published.rows("select activities from dataset_stats") == [(150,)]
 
 
 def test_the_users_text_cannot_leave_a_code_block_or_a_paragraph():

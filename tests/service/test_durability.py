@@ -34,12 +34,12 @@ def at_step(process, wanted):
     assert any(wanted(number, line) for number, line in enumerate(process.stderr))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["reader", "writer"])
-def test_an_analyst_keeps_their_snapshot_through_a_refresh(project, role):
-    project.run()
+def test_an_analyst_keeps_their_snapshot_through_a_refresh(published, role):
     if role == "writer":
-        project.results.chmod(0o644)  # as root may, without this
-    command = [sys.executable, "-c", ANALYST, project.results, role]
+        published.results.chmod(0o644)  # as root may, without this
+    command = [sys.executable, "-c", ANALYST, published.results, role]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as analyst:
@@ -49,13 +49,15 @@ def test_an_analyst_keeps_their_snapshot_through_a_refresh(project, role):
             return analyst.stdout.readline()
 
         before = ask()
-        assert ("open for writing" in project.cli("sql", "from about").stderr) == (role == "writer")
-        project.write_pairs(random_pairs(1))
-        assert project.cli("run").exit_code == 0
+        assert ("open for writing" in published.cli("sql", "from about").stderr) == (
+            role == "writer"
+        )
+        published.write_pairs(random_pairs(1))
+        assert published.cli("run").exit_code == 0
         assert ask() == before == f"[({len(random_pairs())},)]\n"
         analyst.kill()
-    assert len(project.rows("from interactions")) == len(random_pairs(1))
-    assert project.rows("from duckdb_tables() where table_name = 'notes'") == []
+    assert len(published.rows("from interactions")) == len(random_pairs(1))
+    assert published.rows("from duckdb_tables() where table_name = 'notes'") == []
 
 
 @pytest.mark.slow

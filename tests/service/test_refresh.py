@@ -20,44 +20,39 @@ def publications(project):
     return sorted(int(path.name) for path in (project.results.parent / "published").iterdir())
 
 
-def test_nothing_changed_rebuilds_and_publishes_nothing(project):
-    project.run()
-    project.write_pairs(random_pairs())
-    project.configure(refresh={"keep": 5})
-    assert project.run() == set()
-    assert "Nothing has changed" in project.cli("run").stderr
-    assert publications(project) == [1]
+def test_nothing_changed_rebuilds_and_publishes_nothing(published):
+    published.write_pairs(random_pairs())
+    published.configure(refresh={"keep": 5})
+    assert published.run() == set()
+    assert "Nothing has changed" in published.cli("run").stderr
+    assert publications(published) == [1]
 
 
-def test_one_changed_row_is_noticed(project):
-    project.run()
-    project.write_pairs([("u0", "i99"), *random_pairs()[1:]])
-    assert recommenders(project.run()) == {"cf", "sup"}
-    assert ("u0", "i99") in project.rows("from interactions")
+def test_one_changed_row_is_noticed(published):
+    published.write_pairs([("u0", "i99"), *random_pairs()[1:]])
+    assert recommenders(published.run()) == {"cf", "sup"}
+    assert ("u0", "i99") in published.rows("from interactions")
 
 
-def test_a_changed_setting_rebuilds_that_recommender_and_what_follows(project):
-    project.run()
-    rebuilt = project.configure(recommenders={"sup": {"algorithm": "sup", "neighbours": 2}}).run()
+def test_a_changed_setting_rebuilds_that_recommender_and_what_follows(published):
+    rebuilt = published.configure(recommenders={"sup": {"algorithm": "sup", "neighbours": 2}}).run()
     assert recommenders(rebuilt) == {"sup"}
     assert {"hits", "accuracy"} <= rebuilt
     assert not {"raw_interactions", "held_out"} & rebuilt
 
 
-def test_changed_text_leaves_collaborative_lists_alone(project):
-    project.run()
-    project.write_items(random_items(seed=1))
-    assert recommenders(project.run()) == {"sup"}
+def test_changed_text_leaves_collaborative_lists_alone(published):
+    published.write_items(random_items(seed=1))
+    assert recommenders(published.run()) == {"sup"}
 
 
-def test_a_removed_recommender_leaves_no_rows_and_can_return(project):
-    project.run()
-    before = project.rows("from recommendations order by all")
-    assert recommenders(project.configure(recommenders={"sup": None}).run()) == set()
+def test_a_removed_recommender_leaves_no_rows_and_can_return(published):
+    before = published.rows("from recommendations order by all")
+    assert recommenders(published.configure(recommenders={"sup": None}).run()) == set()
     for relation in ("recommendations", "accuracy", "coverage", "recommenders"):
-        assert project.rows(f"select distinct recommender from {relation}") == [("cf",)]
-    project.configure(recommenders={"sup": {"algorithm": "sup"}}).run()
-    assert project.rows("from recommendations order by all") == before
+        assert published.rows(f"select distinct recommender from {relation}") == [("cf",)]
+    published.configure(recommenders={"sup": {"algorithm": "sup"}}).run()
+    assert published.rows("from recommendations order by all") == before
 
 
 @pytest.mark.slow
@@ -90,6 +85,7 @@ def test_more_data_leaves_the_split_in_place(project):
     assert len(before & after) >= 0.9 * len(before)
 
 
+@pytest.mark.slow
 def test_history_outlives_pruning_and_the_private_database(project):
     project.configure(refresh={"keep": 2})
     for seed in range(4):
@@ -101,6 +97,7 @@ def test_history_outlives_pruning_and_the_private_database(project):
     assert kept == [(seed + 1, len(random_pairs(seed))) for seed in range(4)]
 
 
+@pytest.mark.slow
 def test_pruning_spares_a_file_that_is_being_read(project):
     project.configure(refresh={"keep": 1}).run()
     code = "import duckdb, sys; db = duckdb.connect(sys.argv[1], True); print(flush=True); input()"
@@ -114,32 +111,30 @@ def test_pruning_spares_a_file_that_is_being_read(project):
     assert publications(project) == [2]
 
 
-def test_a_halved_input_is_refused_until_it_is_accepted(project):
-    project.run()
-    project.write_pairs(random_pairs()[:150])
+@pytest.mark.slow
+def test_a_halved_input_is_refused_until_it_is_accepted(published):
+    published.write_pairs(random_pairs()[:150])
     for _ in range(2):
-        refused = project.cli("run")
+        refused = published.cli("run")
         assert refused.exit_code == 1
         assert f"has 150 rows, down from {len(random_pairs())}" in refused.stderr
-    assert publications(project) == [1]
-    assert project.cli("run", "--accept-shrink").exit_code == 0
-    assert project.rows("select activities from dataset_stats") == [(150,)]
+    assert publications(published) == [1]
+    assert published.cli("run", "--accept-shrink").exit_code == 0
+    assert published.rows("select activities from dataset_stats") == [(150,)]
 
 
 @pytest.mark.parametrize("file", ["pairs.csv", "items.jsonl"])
-def test_an_empty_input_leaves_the_last_results(project, file):
-    project.run()
-    (project.folder / file).write_text("")
+def test_an_empty_input_leaves_the_last_results(published, file):
+    (published.folder / file).write_text("")
     with pytest.raises(Problem, match=file):
-        project.run()
-    assert publications(project) == [1]
+        published.run()
+    assert publications(published) == [1]
 
 
-def test_a_deleted_report_or_link_comes_back(project):
-    project.run()
-    project.results.unlink()
-    project.results.with_name("report.html").unlink()
-    assert project.cli("sql", "from accuracy").exit_code == 0
-    project.cli("run")
-    assert project.results.exists()
-    assert project.results.with_name("report.html").exists()
+def test_a_deleted_report_or_link_comes_back(published):
+    published.results.unlink()
+    published.results.with_name("report.html").unlink()
+    assert published.cli("sql", "from accuracy").exit_code == 0
+    published.cli("run")
+    assert published.results.exists()
+    assert published.results.with_name("report.html").exists()

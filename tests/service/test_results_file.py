@@ -45,15 +45,14 @@ def test_a_copy_stands_alone_under_any_name(db, demo, tmp_path):
             assert found.height == db.value(f"select count(*) from {view}")
 
 
-def test_the_file_says_what_made_it(project):
-    project.run()
-    version, settings = project.rows("select format_version, settings from about")[0]
+def test_the_file_says_what_made_it(published):
+    version, settings = published.rows("select format_version, settings from about")[0]
     sup = json.loads(settings)["recommenders"]["sup"]["recommender"]["algorithm"]
     assert (version, sup["neighbours"]) == (2, 50)
-    pairs = project.folder / "pairs.csv"
-    hashes = project.rows("select path, sha256 from inputs")
+    pairs = published.folder / "pairs.csv"
+    hashes = published.rows("select path, sha256 from inputs")
     assert (str(pairs), sha256(pairs.read_bytes()).hexdigest()) in hashes
-    assert ("duckdb", duckdb.__version__) in project.rows("from packages")
+    assert ("duckdb", duckdb.__version__) in published.rows("from packages")
 
 
 def test_no_view_calls_if_which_clients_before_duckdb_2_cannot_read_back(db):

@@ -111,13 +111,12 @@ def test_a_name_taken_from_a_registry_leads_to_its_own_module_alone():
     assert closure(["recsys.algorithms"]).own == {}
 
 
-def test_a_new_release_of_a_readers_library_reads_again(project, upgrade):
-    project.run()
+def test_a_new_release_of_a_readers_library_reads_again(published, upgrade):
     upgrade("fastexcel")
-    rebuilt = project.run()
+    rebuilt = published.run()
     assert {"raw_interactions", "raw_items"} <= rebuilt
     assert "feedback" not in rebuilt
-    assert ("fastexcel", "999") in project.rows("from packages")
+    assert ("fastexcel", "999") in published.rows("from packages")
 
 
 @pytest.mark.slow
@@ -204,10 +203,10 @@ def test_a_view_over_other_files_is_read_each_time_and_published_if_its_rows_mov
     assert ("newcomer", "i1") in project.rows("from interactions")
 
 
-def test_force_makes_everything_anew_and_keeps_history(project):
-    project.run()
-    project.built("lists_cf", "delete from lists_cf")
-    before = project.rows("from recommendations order by all")
-    assert project.cli("run", "--force").exit_code == 0
-    assert project.rows("from recommendations order by all") == before
-    assert project.rows("select distinct publication from history order by all") == [(1,), (2,)]
+@pytest.mark.slow
+def test_force_makes_everything_anew_and_keeps_history(published):
+    published.built("lists_cf", "delete from lists_cf")
+    before = published.rows("from recommendations order by all")
+    assert published.cli("run", "--force").exit_code == 0
+    assert published.rows("from recommendations order by all") == before
+    assert published.rows("select distinct publication from history order by all") == [(1,), (2,)]

@@ -13,8 +13,8 @@ ROWS = [(*pair, 5, "2026-01-01", "paid") for pair in random_pairs()]
 
 
 @pytest.fixture(scope="module")
-def published(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("published"))
+def rated(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("rated"))
     project.write_pairs(ROWS, HEADER)
     keys = {"rating": "stars", "min_rating": 4, "time": "day", "where": "state = 'paid'"}
     project.configure(interactions=keys).run()
@@ -22,11 +22,11 @@ def published(tmp_path_factory):
 
 
 @pytest.fixture
-def moved(published, tmp_path):
+def moved(rated, tmp_path):
     """A copy of the published project, elsewhere."""
     project = Project(tmp_path)
-    shutil.copytree(published.folder, tmp_path, symlinks=True, dirs_exist_ok=True)
-    return project.configure(**published.settings)
+    shutil.copytree(rated.folder, tmp_path, symlinks=True, dirs_exist_ok=True)
+    return project.configure(**rated.settings)
 
 
 def blank(project, column):

@@ -51,6 +51,7 @@ def point_at_stand_ins(settings, server, wikimedia):
             entry |= {"base_url": wikimedia.url, "wikidata_url": wikimedia.url}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ATTRIBUTES)
 def test_from_an_empty_home_to_a_report(project, server, name):
     file = PRESETS.get(name, ROOT / "examples" / f"{name}.toml")
