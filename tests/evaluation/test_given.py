@@ -102,6 +102,7 @@ def test_short_histories_are_explained(project):
         project.run()
 
 
+@pytest.mark.slow
 def test_a_cutoff_above_the_catalogue_runs_with_a_warning(project):
     result = project.configure(protocol={"cutoffs": [5, 500]}).cli("run")
     assert result.exit_code == 0

@@ -181,6 +181,7 @@ def test_a_cap_samples_test_users_and_leaves_their_lists_alone(project):
     assert some < everyone
 
 
+@pytest.mark.slow
 def test_a_cap_is_named_where_it_costs_the_verdict(project):
     output = project.configure(protocol={"max_test_users": 7}).cli("run").stdout
     assert "a random 7 of 40 test users" in output

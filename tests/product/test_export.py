@@ -140,6 +140,7 @@ class Model:
 
 
 @pytest.mark.parametrize("where", [[], ["-o", "/dev/stdout"]])
+@pytest.mark.slow
 def test_what_a_model_prints_stays_out_of_the_csv(project, where):
     (project.folder / "model.py").write_text(NOISY)
     project.configure(recommenders={"mine": {"algorithm": "model.py:Model"}})

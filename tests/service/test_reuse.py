@@ -188,6 +188,7 @@ def test_a_noted_file_counts_for_the_publication_and_is_safe_from_exports(projec
     assert project.rows("select publication from about") == [(2,)]
 
 
+@pytest.mark.slow
 def test_a_view_over_other_files_is_read_each_time_and_published_if_its_rows_moved(project):
     def change_database(sql):
         with duckdb.connect(project.folder / "shop.duckdb") as shop:

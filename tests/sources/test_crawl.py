@@ -82,6 +82,7 @@ def test_a_renamed_field_fails_the_check_and_the_pages_need_no_refetch(crawl, se
     assert server.requests == []
 
 
+@pytest.mark.slow
 def test_a_killed_crawl_asks_again_only_for_the_page_that_never_came(crawl, server):
     halfway = threading.Event()
     server.routes[page(20)] = [lambda it: halfway.set() or server.stall(it), title_page(20)]
