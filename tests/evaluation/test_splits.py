@@ -28,7 +28,7 @@ def funnel(project):
     return {(unit, stage): left if gone is None else gone for _, unit, stage, gone, left in rows}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("split", PROTOCOLS)
 def test_no_hidden_pair_trains_and_row_order_changes_nothing(tmp_path, split, seed):
     rows = random_rows(seed)
@@ -181,6 +181,7 @@ def test_a_cap_samples_test_users_and_leaves_their_lists_alone(project):
     assert some < everyone
 
 
+@pytest.mark.slow
 def test_a_cap_is_named_where_it_costs_the_verdict(project):
     output = project.configure(protocol={"max_test_users": 7}).cli("run").stdout
     assert "a random 7 of 40 test users" in output
