@@ -45,7 +45,7 @@ def opened(browser, report, width=1280):
 @pytest.mark.parametrize("width", [1280, 400])
 def test_the_report_opens_offline_and_answers_first(demo, browser, width):
     page = opened(browser, demo[0] / "demo" / "report.html", width)
-    assert page.inner_text("h1") == "Collaborative filtering wins on this data."
+    assert page.inner_text("h1") == "Collaborative filtering wins on what is new to a user."
     text = page.inner_text("body")
     for part in ("Generated data", "sparsity", "MAP@100", "UCOV@10", "CCOV@10", "RBO", "Example 3"):
         assert part in text

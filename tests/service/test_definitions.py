@@ -122,14 +122,15 @@ def test_the_sensor_watches_files_that_a_step_turned_out_to_read(project, load):
 
 
 @pytest.mark.slow
-def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(published, load):
-    published.write_pairs(random_pairs()[:150])
+def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(project, load):
+    project.run()
+    project.write_pairs(random_pairs()[:150])
     loaded, names = load(), ("raw_interactions", "results")
     refused = materialise(loaded, *names, raise_on_error=False)
     assert refused.is_node_failed("study__raw_interactions")
     accepting = {"ops": {"study__results": {"config": {"accept_shrink": True}}}}
     assert materialise(loaded, *names, run_config=accepting).success
-    assert published.rows("select activities from dataset_stats") == [(150,)]
+    assert project.rows("select activities from dataset_stats") == [(150,)]
 
 
 def test_the_users_text_cannot_leave_a_code_block_or_a_paragraph():

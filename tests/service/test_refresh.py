@@ -59,7 +59,7 @@ def test_a_removed_recommender_leaves_no_rows_and_can_return(published):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("sql/metrics/accuracy.sql", "avg(ap)", "1 - avg(ap)"),
+        ("sql/metrics/lineup_accuracy.sql", "avg(columns", "1 - avg(columns"),
         ("recsys/algorithms/user_knn.py", "Count = 75", "Count = 1"),
     ],
 )
