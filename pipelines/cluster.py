@@ -44,8 +44,9 @@ class Cluster:
         self._client.close()
 
     def recommend(
-        self, model: Algorithm, work: Sequence[tuple[Fold, Content]], k: int
+        self, model: Algorithm, work: Sequence[tuple[Fold, Content, int]]
     ) -> list[Ranking]:
+        """Return the lists for each fold, with its content, to its length."""
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
@@ -53,7 +54,7 @@ class Cluster:
         spread = ceil(self._threads() / max(len(work), 1))
         blocks = {
             (number, index): users
-            for number, (fold, _) in enumerate(work)
+            for number, (fold, _, _) in enumerate(work)
             for index, users in enumerate(
                 np.array_split(fold.users, max(spread, ceil(len(fold.users) / _BLOCK_USERS)))
             )
@@ -65,7 +66,7 @@ class Cluster:
             with suppress(OSError, FutureCancelledError):  # a worker died while data was sent
                 for key, users in blocks.items():
                     if key not in done:
-                        tasks[key] = self._submit(model, *work[key[0]], users, k)
+                        tasks[key] = self._submit(model, *work[key[0]], users)
             for key, task in tasks.items():
                 with suppress(KilledWorker, FutureCancelledError):
                     done[key] = task.result()
@@ -76,7 +77,7 @@ class Cluster:
             for number in range(len(work))
         ]
 
-    def _submit(self, model: Algorithm, fold: Fold, content: Content, users: Ints, k: int) -> Any:
+    def _submit(self, model: Algorithm, fold: Fold, content: Content, k: int, users: Ints) -> Any:
         task = _Parcel((model, users, k, code_fingerprint()))
         items = self._send(content) if content.items.columns else _Parcel(content)
         # Folds with more than their matrices are made for each call, and too large to hold on to.

@@ -34,7 +34,7 @@ class Shortlist:
 
         hit, usable = hit[self.pairs], usable[self.pairs]
         hits, misses = (usable & hit).sum(), (usable & ~hit).sum()
-        chance = np.where(hit, 1, min(1, _MISSES_PER_HIT * hits / misses)) * usable
+        chance = np.where(hit, 1.0, min(1, _MISSES_PER_HIT * hits / misses)) * usable
         chance *= min(1, _MOST_ROWS / chance.sum())
         rows = np.random.default_rng(0).random(len(hit)) < chance
         trees = HistGradientBoostingClassifier(

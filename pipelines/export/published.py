@@ -13,6 +13,11 @@ from recsys.errors import Problem
 from recsys.settings import require_known
 
 _LATEX_ROWS = 500
+# Version 1 measured only the named recommenders in full.
+_FROM_VERSION_1 = """
+    create temp view lineup_accuracy as from accuracy;
+    create temp view lineup_coverage as from coverage;
+"""
 
 
 def export_published(db: Database, what: str, recommender: str | None, output: Output) -> list[str]:
@@ -20,6 +25,8 @@ def export_published(db: Database, what: str, recommender: str | None, output: O
     if what not in ("tables", "figures"):
         _relation(db, "recommendations" if what == "lists" else what, recommender, output)
         return []
+    if db.value("select format_version from about") == 1:
+        db.run(_FROM_VERSION_1)
     names, write = (TABLES, _table) if what == "tables" else (_figure_names(), _figure)
     left_out = []
     for name in names:

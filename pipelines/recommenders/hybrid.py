@@ -15,7 +15,7 @@ from pipelines.recommenders.job import Job
 from pipelines.warehouse.build import Build
 from recsys.combiner import Learnt, learn
 from recsys.contract import Family
-from recsys.hybrid import FUSED_DEPTH, POOLED_DEPTH, Pool, continued, rank_fusion
+from recsys.hybrid import FUSED_DEPTH, POOLED_DEPTH, Combiner, Pool, continued, rank_fusion
 from recsys.matrices import Floats, Ints
 from recsys.settings import Names, quoted, require_known
 from recsys.topk import Ranking
@@ -68,17 +68,16 @@ class Hybrid(Recommender):
     def rankings(self, job: Job) -> list[Ranking]:
         if not (self.is_learnt and can_learn(job.build)):
             fuse = rank_fusion([self.weights[name] if self.weights else 1 for name in self.of])
-            depth = max(job.depth, self.members_depth)
-            pools = (Pool.of(task.fold, self._lists(job, task, depth)) for task in job.tasks)
-            return [pool.ranked(fuse(pool), job.depth) for pool in pools]
+            return [self._fused(job, task, fuse) for task in job.tasks]
         learnt = self._learnt(job)
         table = job.colleagues.lists_table(self.of[learnt.best_member], job.stage)
-        best = [read_ranking(job.build, table, task, job.depth) for task in job.tasks]
+        best = [read_ranking(job.build, table, task, job.depth_of(task)) for task in job.tasks]
         if learnt.method == "best member":
             return [replace(lists, scores=1 / lists.ranks) for lists in best]
+        depths, pools = map(job.depth_of, job.tasks), self._pools(job, job.stage).pools
         return [
-            continued(pool.ranked(learnt.combine(pool), job.depth), spare, job.depth)
-            for pool, spare in zip(self._pools(job, job.stage).pools, best, strict=True)
+            continued(pool.ranked(learnt.combine(pool), depth), spare, depth)
+            for pool, spare, depth in zip(pools, best, depths, strict=True)
         ]
 
     def workings(self, job: Job) -> Iterator[tuple[str, Learnt, str, Floats | None]]:
@@ -134,7 +133,7 @@ class Hybrid(Recommender):
             ]
             own_scores, views, owners = [], [], list(range(len(self.of)))
             for index, name in enumerate(self.of):
-                own = replace(job, name=name, stage=stage, only=asking)
+                own = replace(job, name=name, stage=stage, side_depth=None, only=asking)
                 found = job.colleagues.tuned(job.build, name).pair_scores(own)
                 own.fits.clear()
                 own_scores += found[:1] or [[pool.scores[index] for pool in listed]]
@@ -146,6 +145,11 @@ class Hybrid(Recommender):
             ]
             kept[stage] = _Pools(tasks, pools, np.array(owners))
         return kept[stage]
+
+    def _fused(self, job: Job, task: Task, fuse: Combiner) -> Ranking:
+        depth = job.depth_of(task)
+        pool = Pool.of(task.fold, self._lists(job, task, max(depth, self.members_depth)))
+        return pool.ranked(fuse(pool), depth)
 
     def _lists(self, job: Job, task: Task, depth: int) -> list[Ranking]:
         tables = (job.colleagues.lists_table(name, task.stage) for name in self.of)

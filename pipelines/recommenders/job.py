@@ -49,12 +49,19 @@ class Job:
     text: Text
     compute: Compute
     colleagues: Colleagues
+    side_depth: int | None = None
+    """The same for the test's other purposes, which are scored at one cutoff; 0 for no lists."""
     only: list[Task] | None = None
     """Tasks to do in place of the stage's own."""
 
     @property
     def tasks(self) -> list[Task]:
-        return self.build.load(read_tasks, self.stage) if self.only is None else self.only
+        tasks = self.build.load(read_tasks, self.stage) if self.only is None else self.only
+        return [task for task in tasks if self.depth_of(task)]
+
+    def depth_of(self, task: Task) -> int:
+        is_side = task.purpose != task.stage and self.side_depth is not None
+        return self.side_depth or 0 if is_side else self.depth
 
     @property
     def fits(self) -> Fits:
@@ -89,15 +96,23 @@ class Job:
             return self.content_of(task) if reads_content else nothing
 
         if self.compute.scheduler and travels:
-            work = [(self.fold_of(task, algorithm), content(task)) for task in self.tasks]
-            return self.build.load(_connect, self.compute).recommend(algorithm, work, self.depth)
+            work = [
+                (self.fold_of(task, algorithm), content(task), self.depth_of(task))
+                for task in self.tasks
+            ]
+            return self.build.load(_connect, self.compute).recommend(algorithm, work)
         rankings = []
         for wholes in self._alike(one_fold=bool(algorithm.event_columns)):
             fitting = self._fitting(algorithm, wholes, content(wholes[0]))
             scorers = self.fits.each(algorithm.fit_key(), [it.number for it in wholes], fitting)
             for whole, score in zip(wholes, scorers, strict=True):
                 rankings += [
-                    rank(algorithm, score, self.ordered(task, algorithm.reads_order), self.depth)
+                    rank(
+                        algorithm,
+                        score,
+                        self.ordered(task, algorithm.reads_order),
+                        self.depth_of(task),
+                    )
                     for task in self.tasks
                     if task.number == whole.number
                 ]

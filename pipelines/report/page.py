@@ -1,6 +1,7 @@
 """report.html: one file that opens offline."""
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,9 @@ def _examples(db: Database) -> list[dict[str, Any]]:
     """Return each example user's history, and the lists of each family's best, by title."""
     attributes = [name for name in db.columns("items") if name != "item_id"]
     titles = [name for word in _TITLES for name in attributes if word in name.lower()]
-    title = identifier([*titles, *attributes, "item_id"][0])
+    has_words = "select avg(regexp_matches({}::varchar, '\\pL')::int) > 0.5 from items"
+    worded = (name for name in attributes if db.value(has_words.format(identifier(name))))
+    title = identifier(next(chain(titles, worded), "item_id"))
     shown = db.values(
         "select recommender from leaderboard where family != 'baseline' "
         "order by row_number() over (partition by family order by place), place limit 3"

@@ -126,13 +126,15 @@ class ListSteps:
         hybrids = [
             it.recommender for it in self._members.values() if name in it.recommender.members
         ]
-        depth = max([self._depths[stage], *(hybrid.members_depth for hybrid in hybrids)])
+        pooled, k = [hybrid.members_depth for hybrid in hybrids], self._depths["validation"]
+        depth = max([k if self._study.is_brief(member) else self._depths[stage], *pooled])
+        side_depth = 0 if member.variant_of else max([k, *pooled])
         stages: list[Stage] = [stage, "validation"] if recommender.is_learnt else [stage]
         # A learnt hybrid runs its members again, to score one another's lists.
         run = [self._members[it] for it in recommender.members if recommender.is_learnt]
 
         def make(build: Build) -> None:
-            job = self.job(build, name, stage, depth)
+            job = replace(self.job(build, name, stage, depth), side_depth=side_depth)
             with blamed(name):
                 rankings = self.tuned(build, name).rankings(job)
             if not any(hybrid.is_learnt for hybrid in hybrids):
@@ -149,7 +151,7 @@ class ListSteps:
             name=table,
             layer="recommenders",
             description=f"The {stage} lists of {name}. {recommender.summary()}",
-            definition=self._definition(member, depth=depth, **of_members),
+            definition=self._definition(member, depth=depth, side_depth=side_depth, **of_members),
             make=make,
             deps=tuple(deps),
             inputs=tuple(path for one in [member, *run] for path in one.recommender.inputs()),

@@ -89,7 +89,13 @@ def _scoring(k: int) -> list[Step]:
     columns = dict.fromkeys(["fold", "user_code", "rank", "item_code"], code)
     return [
         cutoffs_step([k]),
-        settings_table("lineup", "The one being scored.", [{"recommender": ""}], recommender=name),
+        settings_table(
+            "lineup",
+            "The one being scored.",
+            [{"recommender": "", "max_k": k}],
+            recommender=name,
+            max_k=code,
+        ),
         settings_table(
             "lists", "Its lists, while they are scored.", [], recommender=name, **columns
         ),

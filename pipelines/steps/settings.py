@@ -41,6 +41,7 @@ def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
             "entry": f"{member.name} = {member.entry.as_toml({})}",
             "settings": json.dumps(member.recommender.settings(), separators=(",", ":")),
             "compared": member.answers(repeats),
+            "max_k": study.protocol.primary_metric[1] if study.is_brief(member) else None,
         }
         for position, member in enumerate(members, start=1)
     ]
@@ -58,6 +59,7 @@ def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
         settings="varchar",
         entry="varchar",
         compared="boolean",
+        max_k="integer",
     )
     description = "The recommenders, with those that only the analyses use. One row for each."
     return settings_table("lineup", description, rows, **columns)

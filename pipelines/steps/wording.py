@@ -1,7 +1,9 @@
 """Puts the verdict into words, by the template beside this file."""
 
 import json
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
@@ -37,15 +39,13 @@ def wording_step(study: Study) -> Step:
     }
 
     def make(build: Build) -> None:
-        from jinja2 import StrictUndefined, Template
-
         db, figures = build.db, dict[str, object](given)
         for name, rows in _ONE_ROW.items():
             figures[name] = next(iter(db.records(f"from {rows}")), None)
         for name, rows in _BY_RECOMMENDER.items():
             figures[name] = {row["recommender"]: row for row in db.records(f"from {rows}")}
         figures["combining"] = db.records("from combining")
-        text = Template(template, undefined=StrictUndefined).render(figures)
+        text = _compiled(template).render(figures)
         answer, *reasons = filter(None, (" ".join(part.split()) for part in text.split("¶")))
         create_table(db, "verdict_words", _COLUMNS, [{"answer": answer, "reasons": reasons}])
 
@@ -59,3 +59,10 @@ def wording_step(study: Study) -> Step:
         columns={name: column.meaning for name, column in _COLUMNS.items()},
         published=False,
     )
+
+
+@cache
+def _compiled(template: str) -> Any:
+    from jinja2 import StrictUndefined, Template
+
+    return Template(template, undefined=StrictUndefined)

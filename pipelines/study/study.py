@@ -81,6 +81,10 @@ class Study(Data):
         """Whether the items are known apart from the interactions, and so ahead of them."""
         return not isinstance(self.item_source, ItemsInInteractions | ListableItems)
 
+    def is_brief(self, member: Member) -> bool:
+        """Return whether only the ablation reads its lists, and so only at the primary cutoff."""
+        return member.variant_of is not None and not member.entry.ablate
+
     def can_refit(self, member: Member) -> bool:
         names = {member.name, *member.recommender.members}
         return all(it.recommender.can_refit for it in self.lineup if it.name in names)

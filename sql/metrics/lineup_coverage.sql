@@ -37,3 +37,5 @@ select
     coalesce(catalogue_coverage.ccov, 0) as ccov
 from user_coverage
 left join catalogue_coverage using (recommender, k)
+inner join lineup using (recommender)
+where k <= coalesce(max_k, k)

@@ -10,6 +10,7 @@ with due as (
     from lineup
     cross join cutoffs
     cross join test_users
+    where k <= coalesce(max_k, k)
 )
 
 select

@@ -16,7 +16,7 @@ from pipelines.watcher import Watcher
 ITEMS = "abcdefghijklmnopqrstuvwxyz"
 _LINEUP = (
     "recommender family:text algorithm:text position asked:bool variant_of:text members:text[] "
-    "attributes:text[] compared:bool learnt:bool"
+    "attributes:text[] compared:bool learnt:bool max_k"
 )
 _QUESTION = "repeats:bool min_train max_users is_primary:bool"
 HELD_OUT = "fold user_code item_code history spend:double"
@@ -109,7 +109,8 @@ def _member(name, position, families):
     variant_of, attributes = (whole, [attribute]) if attribute else (None, None)
     algorithm = "popular" if name == "top" else whole
     asked, compared = not name.startswith("("), not variant_of
-    return name, family, algorithm, position, asked, variant_of, members, attributes, compared, True
+    about = name, family, algorithm, position, asked, variant_of
+    return *about, members, attributes, compared, True, None
 
 
 def filler(name, header, rows):

@@ -71,7 +71,7 @@ def test_a_worker_may_die_while_it_receives_data(scheduler, tmp_path, monkeypatc
     marker.touch()
     monkeypatch.setattr(Content, "__reduce__", lambda it: (deadly_content, (marker, it.items)))
     with closing(Cluster(scheduler)) as cluster:
-        found = cluster.recommend(Sup(), [(fold, content)], 5)
+        found = cluster.recommend(Sup(), [(fold, content, 5)])
     assert found[0].rows() == recommend(Sup(), fold, content, 5).rows()
     assert not marker.exists()
 
@@ -91,4 +91,4 @@ def test_a_scheduler_that_goes_away_is_named(monkeypatch):
     with distributed.LocalCluster(n_workers=0, **LOOPBACK) as remote:
         cluster = Cluster(remote.scheduler_address)
     with closing(cluster), pytest.raises(Problem, match="was lost"):
-        cluster.recommend(Sup(), [(fold, content)], 5)
+        cluster.recommend(Sup(), [(fold, content, 5)])
