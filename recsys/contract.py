@@ -149,6 +149,10 @@ class Algorithm(Settings):
     def histories(self, fold: Fold, users: Ints) -> Histories:
         return fold.histories(users)
 
+    def idle_settings(self, *, is_cold: bool) -> Collection[str]:
+        """Return those that make no difference, given the others, so that tuning spares them."""
+        return ()
+
     def fit_key(self) -> str:
         """Return what is the same for two settings of it that can use one fit."""
         return repr(self)
@@ -182,6 +186,9 @@ class Neighbourhood(HistoryAlgorithm):
     """A collaborative recommender whose fit is safe to run for two folds at once."""
 
     family = "collaborative"
+
+    def idle_settings(self, *, is_cold: bool) -> Collection[str]:
+        return self.search if is_cold else ()
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
         if all(fold.train.nnz < _FEW_PAIRS for fold in folds):

@@ -44,7 +44,7 @@ def rank(model: Algorithm, score: Scorer, fold: Fold, k: int) -> Ranking:
             blocks.append(top_k(scores, k, fold.exclude[users], fold.candidates))
         else:
             blocks.append(at_cells(scores, fold.pairs[users]))
-        if isinstance(scores, Product):
+        if isinstance(scores, Product) and scores.base is None:
             height = max(height, _PRODUCT_ROWS)
     return Ranking.stack(blocks)
 

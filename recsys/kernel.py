@@ -135,31 +135,38 @@ def product_cells(left: Sparse, right: Right, wanted: Sparse, width: int, rows: 
 def regress_rows(vectors: Sparse, terms: int, near: Sparse, l2: float, rows: int) -> None:
     """Replace each row's products with its neighbours by its ridge weights on their vectors.
 
-    A chain links the neighbours that share a term, so only those pairs are multiplied.
+    The neighbours' cells are put in buckets by term, so only those that share one are multiplied.
     """
     starts, columns, values = vectors
     near_starts, neighbours, weights = near
-    heads = np.full(terms, -1, np.int32)
+    firsts, sizes = np.zeros(terms, np.uint32), np.zeros(terms, np.uint32)
     for row in range(rows):
         own = slice(near_starts[row], near_starts[row + 1])
         chosen, cells = neighbours[own], 0
         for item in chosen:
-            cells += np.int64(starts[item + 1] - starts[item])
-        links, owners = np.empty(cells, np.int32), np.empty(cells, np.uint32)
-        linked, gram, used = np.empty(cells, np.float32), np.zeros((len(chosen), len(chosen))), 0
-        for place, item in enumerate(chosen):
-            gram[place, place] = l2
             for cell in range(starts[item], starts[item + 1]):
-                term, value = columns[cell], values[cell]
-                links[used], owners[used], linked[used] = heads[term], place, value
-                link = heads[term] = used
-                used += 1
-                while link >= 0:
-                    gram[place, owners[np.uint32(link)]] += value * linked[np.uint32(link)]
-                    link = links[np.uint32(link)]
+                sizes[columns[cell]] += 1
         for item in chosen:
             for cell in range(starts[item], starts[item + 1]):
-                heads[columns[cell]] = -1
+                if size := sizes[columns[cell]]:
+                    firsts[columns[cell]], sizes[columns[cell]] = cells, 0
+                    cells += np.int64(size)
+        owners, held = np.empty(cells, np.uint32), np.empty(cells, np.float32)
+        gram = np.zeros((len(chosen), len(chosen)))
+        for place, item in enumerate(chosen):
+            products = gram[place]
+            products[place] = l2
+            for cell in range(starts[item], starts[item + 1]):
+                term, value = columns[cell], values[cell]
+                first = np.uint64(firsts[term])
+                last = first + np.uint64(sizes[term])
+                owners[last], held[last] = place, value
+                sizes[term] += 1
+                for other in range(first, last + np.uint64(1)):
+                    products[owners[other]] += value * held[other]
+        for item in chosen:
+            for cell in range(starts[item], starts[item + 1]):
+                sizes[columns[cell]] = 0
         _solve(gram, weights[own])
 
 

@@ -1,6 +1,6 @@
 """A small search for settings, with the same budget for every recommender."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,10 +18,12 @@ def search(
     space: Mapping[str, Sequence[Any]],
     measure: Callable[[dict[str, Any]], float],
     budget: int = BUDGET,
+    idle: Callable[[dict[str, Any]], Collection[str]] = lambda settings: (),
 ) -> list[Trial]:
     """Climb from `start`, one setting at a time, and return the trials in the order made.
 
     A number moves along its values for as long as that helps. Other settings try every value.
+    `idle` names the settings that would make no difference, given the others.
     """
     trials = [Trial(dict(start), measure(dict(start)))]
 
@@ -36,6 +38,8 @@ def search(
     while made < len(trials):
         made = len(trials)
         for name, values in space.items():
+            if name in idle(best(trials).settings):
+                continue
             if not _is_numeric(values):
                 for value in values:
                     improves(name, value)

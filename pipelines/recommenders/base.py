@@ -1,7 +1,7 @@
 """What a study needs of a recommender, whatever its kind."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -107,6 +107,9 @@ class Recommender(Settings):
     def search(self) -> Space:
         """Return what `tune = true` tries."""
         return {}
+
+    def idle_settings(self, *, is_cold: bool) -> Collection[str]:
+        return ()
 
     def defaults(self) -> dict[str, Any]:
         """Return the settings that tuning starts from."""

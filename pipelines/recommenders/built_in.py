@@ -1,6 +1,6 @@
 """One of the algorithms in `recsys`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -111,6 +111,9 @@ class BuiltIn(Recommender):
 
     def search(self) -> Space:
         return self.algorithm.search
+
+    def idle_settings(self, *, is_cold: bool) -> Collection[str]:
+        return self.algorithm.idle_settings(is_cold=is_cold)
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         algorithm = self.algorithm.model_validate(dict(self.algorithm) | dict(settings))

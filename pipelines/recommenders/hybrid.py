@@ -103,6 +103,8 @@ class Hybrid(Recommender):
         codes = [task.codes.users[task.fold.users] for task, _ in tested]
         sample = np.unique(np.concatenate(codes))[:_SAMPLE]  # codes are in a seeded order
         for without, kept in parts.items():
+            if not np.isfinite(validation.pools[0].ranks[kept]).any():
+                continue  # as under cold-items, where behaviour alone lists nothing
             (task,), (pool,) = validation.tasks, validation.pools
             pool = pool.part(kept, kept[validation.owners], len(task.fold.users))
             learnt = _learn(job.build, task, pool, without != "behaviour")

@@ -1,6 +1,7 @@
 """Tunes a recommender on the validation fold, which holds no test pair."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -54,7 +55,12 @@ def tune(job: Job, member: Member, budget: int) -> list[dict[str, Any]]:
         name: defaults[name] if defaults.get(name) in tried else tried[len(tried) // 2]
         for name, tried in space.items()
     }
-    trials = search(start, space, measure, budget)
+    is_cold = task.fold.training().is_cold
+
+    def idle(settings: dict[str, Any]) -> Collection[str]:
+        return member.recommender.changed(settings).idle_settings(is_cold=is_cold)
+
+    trials = search(start, space, measure, budget, idle)
     return [
         {
             "recommender": member.name,

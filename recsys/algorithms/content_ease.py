@@ -10,12 +10,15 @@ from recsys.ridge import nearest_by_content, regressed
 from recsys.text import Weighting
 from recsys.topk import Product
 
+_MOST_WORK = 2e10  # items times their neighbours cubed: about a second
+
 
 class ContentEase(TermAlgorithm):
     """EASE with terms in place of users: each item is a ridge regression on its nearest items."""
 
     weighting: Weighting = "sublinear"
-    neighbours: Annotated[int, Field(ge=1, le=2000)] = 100
+    neighbours: Annotated[int, Field(ge=1, le=2000)] | None = None
+    """By default 100, or for a few new items as many as `_MOST_WORK` allows, up to 500."""
     l2: Annotated[float, Field(ge=0.01, le=1e4)] = 3.0
     search: ClassVar[Space] = {"recency": RECENCIES}
     views = ({"recency": 4.0},)
@@ -32,14 +35,17 @@ class ContentEase(TermAlgorithm):
         """
         vectors = self.vectors(content)
         targets = among = np.ones(vectors.shape[0], bool)
+        neighbours = self.neighbours or 100
         if train.is_cold:
+            affordable = int(np.cbrt(_MOST_WORK / max(int(train.candidates.sum()), 1)))
+            neighbours = self.neighbours or min(max(affordable, 100), 500)
             targets, among = train.candidates, row_sums(train.matrix.T) > 0
         terms = self.attributes, self.weighting, self.whole_values, self.weights
-        key = "nearest", terms, self.neighbours, targets.tobytes(), among.tobytes()
+        key = "nearest", terms, neighbours, targets.tobytes(), among.tobytes()
 
         def regress() -> Csr:
             near = content.once(
-                key, lambda: nearest_by_content(vectors, self.neighbours, targets, among)
+                key, lambda: nearest_by_content(vectors, neighbours, targets, among)
             )
             return regressed(vectors, near, self.l2).T.tocsr()
 

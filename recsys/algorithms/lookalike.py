@@ -1,15 +1,18 @@
+from collections.abc import Collection
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from recsys.algorithms.content_ease import ContentEase
 from recsys.algorithms.sequence import Sequential
 from recsys.content import Content
-from recsys.contract import RECENCIES, Histories, Scorer, Training
-from recsys.matrices import inverse_power, row_sums, scaled, unit_rows
-from recsys.topk import Product, nearest, top_k
+from recsys.contract import RECENCIES, Scorer, Training
+from recsys.matrices import Csr, Floats, inverse_power, unit_rows
+from recsys.topk import Product, top_k
 
 _TERMS, _ITEMS = 100, 300  # how many of each a history, or a term, is cut to
+_TASTES = 32
 
 
 class Lookalike(ContentEase):
@@ -19,13 +22,19 @@ class Lookalike(ContentEase):
     route: Literal["content-first", "behaviour-first"] = "content-first"
     """Only behaviour-first reaches an item with no users, so it is taken where all are such."""
     beta: Annotated[float, Field(ge=0, le=3)] = 0.4
-    smoothing: Annotated[float, Field(ge=0, le=100)] = 0.5
+    smoothing: Annotated[float, Field(ge=0, le=100)] = 2.0
     search = {
         "route": ("content-first", "behaviour-first"),
         "recency": RECENCIES,
-        "smoothing": (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0),
+        "smoothing": (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0),
+        "l2": (0.3, 1.0, 3.0, 10.0, 30.0),
         "beta": (0.0, 0.2, 0.4, 0.6, 0.8),
     }
+
+    def idle_settings(self, *, is_cold: bool) -> Collection[str]:
+        if is_cold:
+            return "route", "beta"
+        return ("beta",) if self.route == "behaviour-first" else ("smoothing", "l2")
 
     @property
     def reads_order(self) -> bool:
@@ -46,15 +55,24 @@ class Lookalike(ContentEase):
         )
 
     def _behaviour_first(self, train: Training, content: Content) -> Scorer:
-        """A history gains the items that go with it, and an item scores by resembling any."""
-        norms = inverse_power(row_sums(train.matrix.T), 0.5)
-        cosines = Product(train.matrix.T.tocsr(), train.matrix, norms)
-        together = scaled(nearest(cosines, self.neighbours), rows=norms)
+        """A history gains the items of its user's main tastes, and an item scores by resembling
+        any. With V the tastes and B the regression, that is h (I + smoothing V diag(f) V') B."""
+        tastes, strengths = _tastes(train.matrix)
         regression = self.regression(train, content)
+        by_taste = (self.smoothing * strengths[:, None] * (tastes.T @ regression)).astype(
+            np.float32
+        )
+        return lambda histories: Product(
+            histories.items, regression, base=(histories.items @ tastes) @ by_taste
+        )
 
-        def score(histories: Histories) -> Product:
-            gained = top_k(Product(histories.items, together), _ITEMS).matrix()
-            shares = self.smoothing * row_sums(histories.items) * inverse_power(row_sums(gained))
-            return Product(histories.items + scaled(gained, rows=shares), regression)
 
-        return score
+def _tastes(matrix: Csr) -> tuple[Floats, Floats]:
+    """Return the leading right singular vectors, and f, which fades to 0 at the last of them."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import
+
+    _, values, vectors = randomized_svd(
+        matrix, min(_TASTES, *matrix.shape), n_iter=2, random_state=0
+    )
+    squares = np.square(values, dtype=float)
+    return np.ascontiguousarray(vectors.T), (squares - squares[-1]) * inverse_power(squares)

@@ -56,10 +56,10 @@ phrases as (
     select distinct
         item_id,
         attribute,
-        unnest(list_transform(
+        unnest(if(id_length = 1, words, list_transform(
             range(len(words) - id_length + 1),
             lambda n: array_to_string(list_slice(words, n + 1, n + id_length), ' ')
-        )) as phrase
+        ))) as phrase
     from texts
     cross join id_lengths
 ),

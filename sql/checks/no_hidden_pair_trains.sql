@@ -1,11 +1,13 @@
 -- No fold knows a row that it is scored on, nor a later row of that pair.
 -- @error on test_pairs
-select format('{:,} hidden rows are in their own fold''s training', count(*)) as problem
-from known_events as known
-semi join due_events as due
-    on
-        known.fold = due.fold
-        and known.user_code = due.user_code
-        and known.item_code = due.item_code
-        and (known.part, known.time, known.ordinal) >= (due.part, due.time, due.ordinal)
-having count(*) > 0
+with leaks as (
+    select
+        countif((known.part, known.time, known.ordinal) >= (due.part, due.time, due.ordinal))
+            as leaked
+    from known_events as known
+    inner join due_events as due using (fold, user_code, item_code)
+)
+
+select format('{:,} hidden rows are in their own fold''s training', leaked) as problem
+from leaks
+where leaked > 0

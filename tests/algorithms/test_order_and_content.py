@@ -110,10 +110,10 @@ def test_lookalike_through_content_first():
 
 
 def test_lookalike_through_behaviour_first():
-    fold, train, _, content = world(6)
-    audiences = units(train.T)
-    gained = train @ (audiences @ audiences.T * (1 - np.eye(45)))
-    gained *= 2 * train.sum(axis=1, keepdims=True) / np.maximum(gained.sum(axis=1)[:, None], 1e-30)
+    fold, train, _, content = world(6, (60, 40))
+    _, values, tastes = np.linalg.svd(train.astype(float))
+    fading = 1 - values[31] ** 2 / values[:32] ** 2
+    gained = 2 * train @ tastes[:32].T * fading @ tastes[:32]
     vectors = units(content.vectors(None, "sublinear").toarray())
     expected = (train + gained) @ regression(vectors, 100, 3, among=True)
     found = scores(Lookalike(route="behaviour-first", smoothing=2.0), fold, content)
