@@ -3,7 +3,7 @@
 Each is judged on validation users that it has not learnt from: either half, by the other.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal
@@ -30,7 +30,12 @@ class Learnt:
 
 
 def learn(
-    pool: Pool, hidden: Csr, measure: Callable[[Floats], Floats], *, knows_behaviour: bool = True
+    pool: Pool,
+    hidden: Csr,
+    measure: Callable[[Floats], Floats],
+    *,
+    knows_behaviour: bool = True,
+    tries_trees: bool = True,
 ) -> Learnt:
     """`pool` and `hidden` are the validation fold's. `measure` gives each user's accuracy."""
     alone = np.array([measure(1 / ranks) for ranks in pool.ranks])
@@ -47,6 +52,8 @@ def learn(
         hit = np.asarray(hidden[pool.fold.users[pool.rows], pool.items.copy()], bool)
         for method, crossed, combine in _models(evidence_of, pool, hit, even[pool.rows], by_half):
             tried[method], combiners[method] = measure(crossed), combine
+            if not tries_trees:
+                break
     method = _choice(tried)
     values = {name: float(own.mean()) for name, own in tried.items()}
     return Learnt(method, combiners[method], best, values)
@@ -58,8 +65,8 @@ def _models(
     hit: Mask,
     even: Mask,
     by_half: list[Floats],
-) -> list[tuple[Method, Floats, Combiner]]:
-    """Return each model's values of this pool, each half by the other, and its combiner."""
+) -> Iterator[tuple[Method, Floats, Combiner]]:
+    """Yield each model's values of this pool, each half by the other, and its combiner."""
     evidence, usable = evidence_of(pool), _usable(pool)
     halves = side_by_side(
         lambda half: fit_regression(evidence, hit, usable & half[0], half[1]),
@@ -71,13 +78,11 @@ def _models(
     def by_regression(other: Pool) -> Floats:
         return positive(regression_scores(evidence_of(other), weights))
 
-    models: list[tuple[Method, Floats, Combiner]] = [
-        ("regression", positive(crossed), by_regression)
-    ]
+    yield "regression", positive(crossed), by_regression
     shortlist = Shortlist(evidence, crossed)
     outcomes = hit[shortlist.pairs][usable[shortlist.pairs]]
     if min(outcomes.sum(), (~outcomes).sum()) < FEWEST_HITS:
-        return models
+        return
     reranked = np.empty(len(shortlist.pairs))
     crossing = side_by_side(lambda side: shortlist.fit(hit, usable & side), [~even, even])
     for side, model in zip((even, ~even), crossing, strict=True):
@@ -91,7 +96,7 @@ def _models(
         top = Shortlist(known, scores)
         return _topped(scores, top, top.scores(trees()))
 
-    return [*models, ("trees", _topped(crossed, shortlist, reranked), by_trees)]
+    yield "trees", _topped(crossed, shortlist, reranked), by_trees
 
 
 def _topped(by_regression: Floats, top: Shortlist, by_trees: Floats) -> Floats:

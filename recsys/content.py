@@ -17,7 +17,7 @@ T = TypeVar("T")
 Encoder: TypeAlias = Callable[[str, list[str]], Floats]
 """Maps a sentence model's name and some texts to a vector for each text."""
 
-_KEPT = 8  # enough for one recommender's folds, while tuning's discards go
+_KEPT = 16  # enough for one recommender's folds, while tuning's discards go
 
 
 class Content:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -152,6 +152,10 @@ class Algorithm(Settings):
     def idle_settings(self, *, is_cold: bool) -> Collection[str]:
         """Return those that make no difference, given the others, so that tuning spares them."""
         return ()
+
+    def for_trials(self) -> Self:
+        """Return a cheaper stand-in on which the same settings win, if there is one."""
+        return self
 
     def fit_key(self) -> str:
         """Return what is the same for two settings of it that can use one fit."""

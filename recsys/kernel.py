@@ -133,41 +133,49 @@ def product_cells(left: Sparse, right: Right, wanted: Sparse, width: int, rows: 
 
 @compiled
 def regress_rows(vectors: Sparse, terms: int, near: Sparse, l2: float, rows: int) -> None:
-    """Replace each row's products with its neighbours by its ridge weights on their vectors.
-
-    The neighbours' cells are put in buckets by term, so only those that share one are multiplied.
-    """
-    starts, columns, values = vectors
+    """Replace each row's products with its neighbours by its ridge weights on their vectors."""
     near_starts, neighbours, weights = near
     firsts, sizes = np.zeros(terms, np.uint32), np.zeros(terms, np.uint32)
     for row in range(rows):
         own = slice(near_starts[row], near_starts[row + 1])
-        chosen, cells = neighbours[own], 0
-        for item in chosen:
-            for cell in range(starts[item], starts[item + 1]):
-                sizes[columns[cell]] += 1
-        for item in chosen:
-            for cell in range(starts[item], starts[item + 1]):
-                if size := sizes[columns[cell]]:
-                    firsts[columns[cell]], sizes[columns[cell]] = cells, 0
-                    cells += np.int64(size)
-        owners, held = np.empty(cells, np.uint32), np.empty(cells, np.float32)
-        gram = np.zeros((len(chosen), len(chosen)))
-        for place, item in enumerate(chosen):
-            products = gram[place]
-            products[place] = l2
-            for cell in range(starts[item], starts[item + 1]):
-                term, value = columns[cell], values[cell]
-                first = np.uint64(firsts[term])
-                last = first + np.uint64(sizes[term])
-                owners[last], held[last] = place, value
-                sizes[term] += 1
-                for other in range(first, last + np.uint64(1)):
-                    products[owners[other]] += value * held[other]
-        for item in chosen:
-            for cell in range(starts[item], starts[item + 1]):
-                sizes[columns[cell]] = 0
+        gram = _lower_gram(vectors, neighbours[own], firsts, sizes)
+        for place in range(len(gram)):
+            gram[place, place] += l2
         _solve(gram, weights[own])
+
+
+@compiled
+def _lower_gram(vectors: Sparse, chosen: Indices, firsts: Indices, sizes: Indices) -> Dense:
+    """Return the products of some rows with each other. `sizes` starts and ends as zeros.
+
+    Their cells are put in buckets by term, so only those that share one are multiplied.
+    """
+    starts, columns, values = vectors
+    for item in chosen:
+        for term in columns[starts[item] : starts[item + 1]]:
+            sizes[term] += 1
+    cells = 0
+    for item in chosen:
+        for term in columns[starts[item] : starts[item + 1]]:
+            if sizes[term]:
+                firsts[term] = cells
+                cells += sizes[term]
+                sizes[term] = 0
+    owners, held = np.empty(cells, np.uint32), np.empty(cells, np.float32)
+    gram = np.zeros((len(chosen), len(chosen)))
+    for place in range(len(chosen)):
+        products = gram[place]
+        for cell in range(starts[chosen[place]], starts[chosen[place] + 1]):
+            term, value = columns[cell], values[cell]
+            sizes[term] += 1
+            first, stop = np.uint32(firsts[term]), np.uint32(firsts[term] + sizes[term])
+            owners[stop - 1], held[stop - 1] = place, value
+            for other in range(first, stop):
+                products[owners[other]] += value * held[other]
+    for item in chosen:
+        for term in columns[starts[item] : starts[item + 1]]:
+            sizes[term] = 0
+    return gram
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})

@@ -111,6 +111,9 @@ class Recommender(Settings):
     def idle_settings(self, *, is_cold: bool) -> Collection[str]:
         return ()
 
+    def for_trials(self) -> Self:
+        return self
+
     def defaults(self) -> dict[str, Any]:
         """Return the settings that tuning starts from."""
         return self.settings()

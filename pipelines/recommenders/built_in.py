@@ -115,6 +115,9 @@ class BuiltIn(Recommender):
     def idle_settings(self, *, is_cold: bool) -> Collection[str]:
         return self.algorithm.idle_settings(is_cold=is_cold)
 
+    def for_trials(self) -> Self:
+        return self.model_copy(update={"algorithm": self.algorithm.for_trials()})
+
     def changed(self, settings: Mapping[str, Any]) -> Self:
         algorithm = self.algorithm.model_validate(dict(self.algorithm) | dict(settings))
         return self.model_copy(update={"algorithm": algorithm})

@@ -7,7 +7,7 @@ import psutil
 
 from recsys.contract import Scorer
 
-_MOST_BYTES = 5e9  # past this, fitting again is the lesser evil
+_MOST_BYTES = 4.5e9  # past this, fitting again is the lesser evil
 _LEAST_FREE_BYTES = 2e9
 
 

@@ -107,7 +107,13 @@ class Hybrid(Recommender):
                 continue  # as under cold-items, where behaviour alone lists nothing
             (task,), (pool,) = validation.tasks, validation.pools
             pool = pool.part(kept, kept[validation.owners], len(task.fold.users))
-            learnt = _learn(job.build, task, pool, without != "behaviour")
+            learnt = _learn(
+                job.build,
+                task,
+                pool,
+                knows_behaviour=without != "behaviour",
+                tries_trees=whole.method == "trees",
+            )
             tasks, lists = [], []
             for (task, pool), own in zip(tested, codes, strict=True):
                 part = pool.part(kept, kept[test.owners], int((own <= sample[-1]).sum()))
@@ -120,7 +126,7 @@ class Hybrid(Recommender):
         kept = job.build.load(_kept, job.name)
         if "learnt" not in kept:
             validation = self._pools(job, "validation")
-            kept["learnt"] = _learn(job.build, validation.tasks[0], validation.pools[0], True)
+            kept["learnt"] = _learn(job.build, validation.tasks[0], validation.pools[0])
         return kept["learnt"]
 
     def _pools(self, job: Job, stage: Stage) -> _Pools:
@@ -158,14 +164,14 @@ class Hybrid(Recommender):
         return [read_ranking(job.build, table, task, depth) for table in tables]
 
 
-def _learn(build: Build, task: Task, pool: Pool, knows_behaviour: bool) -> Learnt:
+def _learn(build: Build, task: Task, pool: Pool, **options: bool) -> Learnt:
     hidden = task.codes.matrix(build.db, "select user_code, item_code from validation.held_out")
 
     def measure(values: Floats) -> Floats:
         lists = pool.ranked(values, primary_cutoff(build))
         return user_values(build, "validation", [task], [lists])
 
-    return learn(pool, hidden, measure, knows_behaviour=knows_behaviour)
+    return learn(pool, hidden, measure, **options)
 
 
 def _kept(build: Build, name: str) -> dict[str, Any]:

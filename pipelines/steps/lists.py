@@ -162,13 +162,13 @@ class ListSteps:
 
     def _trials_step(self, member: Member) -> Step:
         table, entry = f"trials_{self._slugs[member.name]}", member.entry
-        budget = self._study.tuning.budget
+        budget, hides_latest = self._study.tuning.budget, not self._study.protocol.hides_at_random
         competes = member.answers(self._study.protocol.tests_repeats)
 
         def make(build: Build) -> None:
             job = self.job(build, member.name, "validation", primary_cutoff(build))
             with blamed(member.name):
-                trials = tune(job, member, budget) if competes else []
+                trials = tune(job, member, budget, hides_latest) if competes else []
             create_table(build.db, table, TRIAL_COLUMNS, trials)
 
         return Step(

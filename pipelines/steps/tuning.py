@@ -29,11 +29,17 @@ TRIAL_COLUMNS = {
 }
 
 
-def tune(job: Job, member: Member, budget: int) -> list[dict[str, Any]]:
+def tune(job: Job, member: Member, budget: int, hides_latest: bool) -> list[dict[str, Any]]:
     """Return the trials; none, with too few users to tune on or nothing to try."""
     build, entry = job.build, member.entry
     space = dict(entry.space)
-    if entry.tune is True and not has_order(build):
+    defaults = member.recommender.defaults()
+    # Recency can help only where what is hidden comes later than the rest.
+    if (
+        entry.tune is True
+        and not (hides_latest and has_order(build))
+        and not defaults.get("recency")
+    ):
         space.pop("recency", None)
     if not (space and can_learn(build)):
         return []
@@ -43,14 +49,13 @@ def tune(job: Job, member: Member, budget: int) -> list[dict[str, Any]]:
     values: list[float] = []
 
     def measure(settings: dict[str, Any]) -> float:
-        rankings = member.recommender.changed(settings).rankings(job)
+        rankings = member.recommender.changed(settings).for_trials().rankings(job)
         value = float(user_values(build, "validation", job.tasks, rankings)[:_USERS].mean())
         if value > max(values, default=-np.inf):
             job.fits.keep_latest()
         values.append(value)
         return value
 
-    defaults = member.recommender.defaults()
     start = {
         name: defaults[name] if defaults.get(name) in tried else tried[len(tried) // 2]
         for name, tried in space.items()

@@ -167,6 +167,7 @@ class Last(Protocol):
 class ColdItems(Protocol):
     label = "Cold-item split with {folds} folds"
     scope = "for new items"
+    hides_at_random = True
     has_sales = False
     folds: Folds = 2  # a fold then ranks a tenth of the items, as the validation fold does
 

@@ -1,7 +1,7 @@
 """EASE. With P = inverse(X'X + l2 I), a user's scores are X - (X P) / diag(P)."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -18,6 +18,7 @@ from recsys.sharing import differences
 # Smaller scores are rounding, between items that nothing connects. That includes items whose only
 # pairs a fold hides, which the shared inverse still holds: they must not reach a list.
 _NOISE = 1e-10
+_TRIALS_SIDE = 2500  # the best l2 for the most used items is about the best for all
 _BLOCK_CELLS = 2**23
 
 
@@ -32,6 +33,10 @@ class Ease(HistoryAlgorithm):
         "recency": RECENCIES,
         "l2": (2.5, 10.0, 25.0, 100.0, 250.0, 500.0, 1000.0, 2500.0, 10000.0),
     }
+
+    def for_trials(self) -> Self:
+        side = min(self.max_side, _TRIALS_SIDE) if self.max_side else None
+        return self.model_copy(update={"max_side": side})
 
     def fit(self, train: Training, content: Content) -> Scorer:
         # Whoever caps its size wants speed, and single precision takes half the time.
@@ -90,6 +95,8 @@ class _Inverse:
         gram[np.diag_indices(side)] += l2
         # The matrix is symmetric, and its transpose is in the order that LAPACK works on in place.
         self._matrix = linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
+        if self._on_items:  # a fit may be kept, and only the users' side reads this again
+            del self._by_item
         self.diagonal = self._matrix.diagonal() if self._on_items else self._diagonal_by_users()
 
     def of(self, histories: Histories) -> Dense:

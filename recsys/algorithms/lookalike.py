@@ -57,6 +57,8 @@ class Lookalike(ContentEase):
     def _behaviour_first(self, train: Training, content: Content) -> Scorer:
         """A history gains the items of its user's main tastes, and an item scores by resembling
         any. With V the tastes and B the regression, that is h (I + smoothing V diag(f) V') B."""
+        if not self.smoothing:
+            return super().fit(train, content)
         tastes, strengths = _tastes(train.matrix)
         regression = self.regression(train, content)
         by_taste = (self.smoothing * strengths[:, None] * (tastes.T @ regression)).astype(

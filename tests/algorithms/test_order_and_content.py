@@ -43,6 +43,13 @@ def units(rows):
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
 
 
+def balanced(content):
+    whole, *each = (
+        units(content.vectors(it, "bm25").toarray()) for it in (None, ["title"], ["tags"])
+    )
+    return units(np.hstack([whole, units(np.hstack(each)) / 2]))
+
+
 def transitions(steps, window, backward, beta):
     found = np.zeros((steps.shape[1],) * 2)
     for own in steps:
@@ -81,7 +88,7 @@ def test_sequence(seed, window, block, monkeypatch):
 @pytest.mark.parametrize(("seed", "neighbours"), [(2, 7), (3, 100)])
 def test_content_ease(seed, neighbours):
     fold, train, _, content = world(seed)
-    vectors = units(content.vectors(None, "sublinear").toarray())
+    vectors = balanced(content)
     expected = train @ regression(vectors, neighbours, 0.5, among=True)
     found = scores(ContentEase(neighbours=neighbours, l2=0.5), fold, content)
     assert found == pytest.approx(expected, abs=1e-5)
@@ -94,7 +101,7 @@ def test_new_items_are_regressed_on_those_that_have_users(model):
     _, train, _, content = world(4)
     new = np.arange(45) % 5 == 2
     train[:, new] = 0
-    vectors = units(content.vectors(None, "sublinear").toarray())
+    vectors = balanced(content)
     expected = train @ regression(vectors, 9, 3, among=train.any(axis=0))
     found = scores(model, fold_of(train, candidates=new), content)
     assert found[:, new] == pytest.approx(expected[:, new], abs=1e-5)
@@ -102,7 +109,7 @@ def test_new_items_are_regressed_on_those_that_have_users(model):
 
 def test_lookalike_through_content_first():
     fold, _, steps, content = world(5)
-    vectors = units(content.vectors(None, "sublinear").toarray())
+    vectors = units(content.vectors(None, "bm25").toarray())
     by_term = units(vectors.T @ transitions(steps, 10, 0.5, 0.3))
     expected = histories(steps, 1.0) @ vectors @ by_term
     found = scores(Lookalike(beta=0.3, recency=1.0), fold, content)
@@ -114,7 +121,7 @@ def test_lookalike_through_behaviour_first():
     _, values, tastes = np.linalg.svd(train.astype(float))
     fading = 1 - values[31] ** 2 / values[:32] ** 2
     gained = 2 * train @ tastes[:32].T * fading @ tastes[:32]
-    vectors = units(content.vectors(None, "sublinear").toarray())
+    vectors = balanced(content)
     expected = (train + gained) @ regression(vectors, 100, 3, among=True)
     found = scores(Lookalike(route="behaviour-first", smoothing=2.0), fold, content)
     assert found == pytest.approx(expected, abs=1e-4)

@@ -97,8 +97,9 @@ class Rows:
                 )
                 raise NeedsSetting(cause, kind.setting, *(conventions[index] for index in best))
         read = kind.conventions[conventions[best[0]]]("text")
+        usual = kind.usual.get(conventions[best[0]], kind.plain)(self.value(name))
         sql = (
-            f"coalesce({plain}, list_transform([{text}], lambda text: {read})[1])"
+            f"coalesce({usual}, list_transform([{text}], lambda text: {read})[1])"
             if groups
             else plain
         )

@@ -1,7 +1,7 @@
 """SQL that reads a number or a time from text, and is null where it cannot."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from pipelines.warehouse.database import literal
@@ -17,6 +17,8 @@ class Kind:
     conventions: Mapping[str, Callable[[str], str]]
     plain: Callable[[str], str]
     """A short cut for the usual spellings, untrimmed, on which all the conventions agree."""
+    usual: Mapping[str, Callable[[str], str]] = field(default_factory=dict, kw_only=True)
+    """Wider short cuts, for once a convention is chosen."""
     blanks: tuple[str, ...] = ("na", "n/a", "#n/a", "nan", "nat", "null", "none", "-")
 
     def is_given(self, text: str) -> str:
@@ -28,6 +30,11 @@ class Kind:
 
 def _matching(text: str, pattern: str, value: str) -> str:
     return f"when regexp_full_match({text}, {literal(pattern)}) then {value}"
+
+
+def _decimal(text: str) -> str:
+    pattern = r"-?[0-9]{1,15}(\.[0-9]+)?"
+    return f"case {_matching(text, pattern, f'{text}::double')} end"
 
 
 def _whole(text: str) -> str:
@@ -116,7 +123,9 @@ def _truth(text: str) -> str:
     return f"try_cast({text} as boolean)"
 
 
-NUMBER = Kind("a number", "decimal", {".": _with_point, ",": _with_comma}, _whole)
+NUMBER = Kind(
+    "a number", "decimal", {".": _with_point, ",": _with_comma}, _whole, usual={".": _decimal}
+)
 TIME = Kind(
     "a date",
     "date_order",

@@ -6,9 +6,7 @@ periods as (
     select
         (last_end::date - 1 - time::date) // window_days as windows_back,
         count(*) as rows_in,
-        count(distinct user_id) as users,
-        min(format('{} (user {}, item {})', time::date, to_json(user_id), to_json(item_id)), 3)
-            as examples
+        min(time) as since
     from usable_rows
     cross join last_window
     cross join protocol
@@ -16,17 +14,26 @@ periods as (
     group by all
 ),
 
-usual as (
-    select median(rows_in) as usual_rows from periods
-    where windows_back > 0
+sparse_last as (
+    select
+        arg_min(rows_in, windows_back) as last_rows,
+        max(since) as last_since,
+        median(rows_in) filter (windows_back > 0) as usual_rows
+    from periods
+    having last_rows < usual_rows / 20
 )
 
 select
     format(
-        'the last test window has only {:,} of the usual {:,.0f} rows: {}. If those dates are '
+        'the last test window has only {:,} of the usual {:,} rows: {}. If those dates are '
         || 'wrong, mend them or filter them with interactions.where; if not, set protocol.dates',
-        rows_in, usual_rows, array_to_string(examples, ', ')
+        last_rows, usual_rows::bigint,
+        array_to_string(
+            min(format('{} (user {}, item {})', time::date, to_json(user_id), to_json(item_id)), 3),
+            ', '
+        )
     ) as problem
-from periods
-cross join usual
-where windows_back = 0 and users <= 10 and rows_in < usual_rows / 20
+from sparse_last
+inner join usable_rows on last_since <= time
+group by last_rows, usual_rows
+having count(distinct user_id) <= 10
