@@ -46,7 +46,7 @@ def learn(
     tried: dict[Method, Floats] = {"best member": np.where(even, alone[picks[0]], alone[picks[1]])}
     combiners: dict[Method, Combiner] = {"best member": lambda other: 1 / other.ranks[best]}
 
-    if len(pool.rows) and len(pool.ranks) > 1:
+    if len(pool.rows):
         means = np.abs(pool.scores).mean(axis=1, dtype=float).astype(np.float32)
         evidence_of = partial(Evidence, means=means, knows_behaviour=knows_behaviour)
         hit = np.asarray(hidden[pool.fold.users[pool.rows], pool.items.copy()], bool)

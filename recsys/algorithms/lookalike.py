@@ -7,7 +7,7 @@ from pydantic import Field
 from recsys.algorithms.content_ease import ContentEase
 from recsys.algorithms.sequence import Sequential
 from recsys.content import Content
-from recsys.contract import RECENCIES, Scorer, Training
+from recsys.contract import RECENCIES, Histories, Scorer, Training
 from recsys.matrices import Csr, Floats, inverse_power, unit_rows
 from recsys.topk import Product, top_k
 
@@ -61,12 +61,14 @@ class Lookalike(ContentEase):
             return super().fit(train, content)
         tastes, strengths = _tastes(train.matrix)
         regression = self.regression(train, content)
-        by_taste = (self.smoothing * strengths[:, None] * (tastes.T @ regression)).astype(
-            np.float32
-        )
-        return lambda histories: Product(
-            histories.items, regression, base=(histories.items @ tastes) @ by_taste
-        )
+        by_taste = self.smoothing * strengths[:, None] * (tastes.T @ regression)
+
+        def score(histories: Histories) -> Product:
+            # In doubles, since BLAS rounds a row by its place among the other users'.
+            smoothed = ((histories.items @ tastes) @ by_taste).astype(np.float32)
+            return Product(histories.items, regression, base=smoothed)
+
+        return score
 
 
 def _tastes(matrix: Csr) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@
 -- method: What it chose on the validation fold: best member, regression or trees.
 -- best_member: The member that did best there.
 -- by_best_member: The primary metric of picking a member, on validation users not used to pick.
--- by_regression: The same for the regression; null with one member.
+-- by_regression: The same for the regression.
 -- by_trees: The same for the trees; null if they were not tried.
 -- loss: The whole hybrid's primary metric on the test folds less this one's.
 with whole as (

@@ -47,6 +47,11 @@ def live(project, recommender, k):
     return lists
 
 
+def warned(project):
+    project.run()
+    return " ".join(warning for (warning,) in project.rows("select warning from warnings"))
+
+
 WINDOW = {"split": "time", "dates": ["2026-01-10"], "window_days": 5}
 
 
@@ -117,6 +122,12 @@ def test_the_two_questions_are_kept_apart(project):
     assert project.built("questions", scores) == swapped
 
 
+def test_last_without_repeats_answers_one_question(project):
+    """Its cut is at a user's last new item, so what comes next there is never a repeat."""
+    logged(project, "U a1 a2 b3 a4\nV b1 b2 a3 a4", split="last")
+    assert project.built("questions", "select distinct question from questions") == [("new",)]
+
+
 def test_without_repeats_in_the_data_there_is_one_question(project):
     logged(project, "U a1 b10\nV a1 b2", **WINDOW)
     assert project.built("questions", "select distinct question from questions") == [("new",)]
@@ -124,11 +135,30 @@ def test_without_repeats_in_the_data_there_is_one_question(project):
 
 def test_newcomers_repeats_and_spend_by_hand(project):
     logged(project, SHOP, {"again": {"algorithm": "buy-again"}}, **WINDOW, repeats=True)
-    assert project.built("demand") == [pytest.approx((1, 2 / 5, 5 / 12, 2 / 3, 4 / 7))]
+    assert project.built("demand") == [pytest.approx((1, 2 / 5, 5 / 12, 2 / 3, 4 / 7, 5 / 13))]
     caught = "select caught, total, share from spend where recommender = 'again'"
     assert project.built("spend", caught) == [pytest.approx((4, 7, 4 / 7))]
     newcomers = "select dropped from funnel where stage = 'newcomers'"
     assert project.built("funnel", newcomers) == [(1,)]
+
+
+def test_a_refund_is_no_spend_and_missing_values_are_said(project):
+    logged(project, SHOP, {"again": {"algorithm": "buy-again"}}, **WINDOW, repeats=True)
+    project.configure(interactions={"value": "case item_id when 'a' then -5 when 'c' then 3 end"})
+    assert project.built("spend", "select total, share from spend limit 1") == [(6, 1 / 2)]
+    project.configure(interactions={"value": "case item_id when 'c' then 3 end"})
+    assert "test pairs have a value" in warned(project)
+
+
+def test_a_window_with_no_one_to_test_is_said(project):
+    logged(project, SHOP, **WINDOW | {"dates": ["2026-01-04", "2026-01-10"], "window_days": 3})
+    assert "no one to test on in the window from 2026-01-04" in warned(project)
+
+
+def test_a_few_late_rows_cannot_be_the_last_window(project):
+    rows = [*random_rows(0), ("u1", "i1", 5, date(2026, 3, 25))]
+    with pytest.raises(Problem, match=r'only 1 of the usual .* 2026-03-25 \(user "u1"'):
+        set_up(project, "time", rows).run()
 
 
 def test_what_ships_is_what_export_live_would_have_given(project):
@@ -185,6 +215,14 @@ def test_views_train_and_only_purchases_are_tested(project, protocol):
     assert pairs(project, "held_out") == "Uc"
     assert pairs(project, "training").startswith("Ua Ub")
     assert "Uc" not in pairs(project, "known_events")
+
+
+@pytest.mark.parametrize("algorithm", ["popular", "trending"])
+def test_a_baseline_counts_purchases_where_they_are_the_target(project, algorithm):
+    log = "U x1 y11\nV a2? b2\nW a2?\nX a2?\nY b2"
+    logged(project, log, {"best": {"algorithm": algorithm}}, **WINDOW)
+    project.configure(interactions={"target": "kind = 'buy'"})
+    assert live(project, "best", 1)["U"] == "b"
 
 
 @pytest.mark.parametrize("algorithm", ["user-knn", "item-knn", "rp3beta", "ease"])

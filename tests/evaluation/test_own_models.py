@@ -139,6 +139,13 @@ def test_lists_that_leave_users_out_are_refused_unless_that_is_meant(project):
     assert lists(imported(project, fewer, partial=True), "theirs") == fewer
 
 
+def test_lists_far_shorter_than_the_cutoff_are_refused_unless_that_is_meant(project):
+    short = [row for row in lists(project, "cf") if row[2] == 1]
+    with pytest.raises(Problem, match=r"1\.0 items on average, and are scored on 10"):
+        lists(imported(project, short), "theirs")
+    assert lists(imported(project, short, partial=True), "theirs") == short
+
+
 def test_lists_made_on_another_split_are_refused(project):
     other = lists(project.configure(protocol={"folds": 1, "seed": 1}), "cf")
     with pytest.raises(Problem, match="has in training"):

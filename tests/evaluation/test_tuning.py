@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from recsys.errors import Problem
 from tests.evaluation.splitting import PROTOCOLS, random_rows, set_up, swap_what_fold_0_hides
 from tests.helpers import Project, random_items, random_pairs
 
@@ -70,6 +71,23 @@ def test_a_best_value_at_the_edge_is_flagged(project):
         recommenders={"cf": {"algorithm": "user-knn", "tune": {"neighbours": [1, 20]}}}
     )
     assert "cf's best neighbours is at the edge" in project.cli("run").stdout
+
+
+@pytest.mark.parametrize("budget", [2, 4])
+def test_the_budget_is_the_same_for_all(project, budget):
+    project.write_pairs(random_pairs(users=90))
+    tuned = {name: {"algorithm": name, "tune": True} for name in ("sup", "rp3beta")}
+    project.configure(recommenders=tuned, tuning={"budget": budget})
+    assert project.built("trials", "select count(*) from trials group by recommender") == [
+        (budget,),
+        (budget,),
+    ]
+
+
+@pytest.mark.parametrize("entry", [{"algorithm": "sequence"}, {"algorithm": "sup", "recency": 0.5}])
+def test_what_needs_order_says_so(project, entry):
+    with pytest.raises(Problem, match=r"recommenders\.mine: .*interactions\.order"):
+        project.configure(recommenders={"mine": entry}).run()
 
 
 def test_with_too_few_users_defaults_stay_and_the_run_says_so(project):

@@ -27,11 +27,14 @@ LINEUP = {
     "cf": {"algorithm": "user-knn", "tune": {"neighbours": [5, 25]}},
     "sup": {"algorithm": "sup", "tune": {"neighbours": [5, 25]}},
     "ease": {"algorithm": "ease"},
+    "next": {"algorithm": "sequence"},
+    "words": {"algorithm": "content-ease", "tune": {"l2": [1.0, 10.0]}},
+    "alike": {"algorithm": "lookalike", "route": "behaviour-first"},
     "trend": {"algorithm": "trending", "tune": {"half_life_days": [3.0, 30.0]}},
     "again": {"algorithm": "buy-again"},
     "luck": {"algorithm": "random"},
     "spy": {"algorithm": "spy.py:Spy"},
-    "both": {"algorithm": "hybrid", "of": ["cf", "sup", "trend"]},
+    "both": {"algorithm": "hybrid", "of": ["cf", "sup", "next", "alike", "trend"]},
 }
 
 

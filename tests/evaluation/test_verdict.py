@@ -8,7 +8,7 @@ from scipy import stats
 
 from pipelines.sources.bookshop.shop import Shop
 from pipelines.warehouse.database import Database
-from tests.evaluation.views import HELD_OUT, Views, filler
+from tests.evaluation.views import COMBINING, HELD_OUT, Views, filler
 from tests.helpers import random_items, random_pairs
 
 FAMILIES = {
@@ -210,6 +210,22 @@ def test_a_hybrid_pays_if_it_clearly_beats_its_best_member(both, pays, words):
     assert (verdict["hybrid_pays"], verdict["hybrid_is"]) == (pays, None)
     assert verdict["hybrid_gain"] == pytest.approx(both - 0.5)
     assert words in verdict["reasons"]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [(0.01, 0.03, "a clear loss"), (-0.01, 0.03, "no clear change"), (-0.03, -0.01, "clear gain")],
+)
+def test_a_hybrid_says_what_it_owes_to_content(low, high, words):
+    rows = [
+        ("both", "nothing", "trees", 0.5, None, None),
+        ("both", "content", "trees", 0.48, low, high),
+    ]
+    scores = steady(cf=0.4, sup=0.2, both=0.5, top=0.1)
+    lists = {"cf": "a", "sup": "b", "both": "c"}
+    reasons = verdict_on(scores, lists=lists, combining=(COMBINING, rows))["reasons"]
+    assert "combines by boosted trees. Without content it would score 0.48" in reasons
+    assert words in reasons
 
 
 @pytest.mark.parametrize("member", ["cf", "sup"])

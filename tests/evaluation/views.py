@@ -21,7 +21,10 @@ _LINEUP = (
 _QUESTION = "repeats:bool min_train max_users is_primary:bool"
 HELD_OUT = "fold user_code item_code history spend:double"
 _LISTS = "recommender fold user_code rank item_code"
-_DEMAND = "newcomers newcomer_spend:double repeat_pairs:double repeat_spend:double"
+_DEMAND = (
+    "newcomers newcomer_spend:double repeat_pairs:double repeat_spend:double repeated_rows:double"
+)
+COMBINING = "recommender without:text method:text value:double low:double high:double"
 
 
 @cache
@@ -67,7 +70,8 @@ class Views:
             "candidates": ("fold item_code", list(product(folds, range(len(ITEMS))))),
             "chance": ("precision:double", [(0.001,)]),
             "content_reach": ("recommender terms covered:double", []),
-            "demand": (_DEMAND, [(0, None, 0, None)]),
+            "demand": (_DEMAND, [(0, None, 0, None, 0)]),
+            "combining": (COMBINING, []),
             "shipped": ("recommender value:double", []),
             "other.question": (_QUESTION, [(not repeats, 1, None, False)]),
             "other.lineup": (_LINEUP, lineup),

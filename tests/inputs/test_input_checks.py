@@ -51,6 +51,10 @@ def test_an_attribute_that_names_its_items_users_is_found(describe, spelling):
     assert "example.com" not in found["problem"]
 
 
+def test_with_leading_zeros_too():
+    assert leaks(lambda _, fans: [fan.zfill(6) for fan in fans])
+
+
 def test_in_dense_data_too():
     assert leaks(lambda _, fans: fans, density=0.7)
 

@@ -68,6 +68,12 @@ def test_sql_imports_nothing_heavy(published):
     assert output.endswith("set()\n")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("module", ["init", "recommenders.base", "steps", "study.study", "api"])
+def test_any_part_can_be_the_first_import(module):
+    assert subprocess.run([sys.executable, "-c", f"import pipelines.{module}"]).returncode == 0
+
+
 def test_sql_before_any_run_says_so(project):
     assert "no results yet" in project.cli("sql", "from accuracy").stderr
 

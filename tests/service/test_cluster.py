@@ -17,6 +17,7 @@ from tests.algorithms.worlds import random_world
 pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+ORDERED = ["ease", "sequence", "content-ease", "lookalike"]
 
 # The first task to run this takes its worker down with it.
 SUICIDAL = """
@@ -56,8 +57,10 @@ def test_a_cluster_gives_the_local_lists_though_a_worker_dies(project, scheduler
         recommenders={
             "mine": {"algorithm": "model.py:Model"},
             "upa": {"algorithm": "upa", "tune": True},
-            "ease": {"algorithm": "ease"},
-        }
+            **{name: {"algorithm": name} for name in ORDERED},
+            "both": {"algorithm": "hybrid", "of": ["upa", *ORDERED]},
+        },
+        interactions={"order": "hash(user_id, item_id) % 1000"},
     )
     local = project.built("recommendations")
     project.home = project.folder / "remote"

@@ -1,0 +1,40 @@
+"""What a learnt hybrid says of itself, on generated shops where the answer is known."""
+
+from datetime import date, timedelta
+from random import Random
+
+from tests.evaluation.splitting import random_rows, set_up
+from tests.helpers import random_items
+
+COMBINING = "select without, best_member, loss, low, high from combining"
+
+
+def test_a_hybrid_loses_much_without_behaviour_and_nothing_without_random_words(project):
+    rng = Random(0)
+    project.write_items(random_items(items=120))
+    project.write_pairs(
+        [(user, f"i{rng.randrange(20) * 6 + user % 6}") for user in range(300) for _ in range(14)]
+    )
+    project.configure(recommenders={"both": {"algorithm": "hybrid", "of": ["cf", "sup"]}})
+    found = {without: rest for without, *rest in project.built("combining", COMBINING)}
+    assert found["nothing"] == ["cf", None, None, None]
+    best, loss, low, high = found["behaviour"]
+    assert best == "sup"
+    assert 0.05 < low < loss < high
+    best, loss, *_ = found["content"]
+    assert best == "cf"
+    assert abs(loss) < 0.02
+
+
+def test_a_validation_window_unlike_the_test_is_said(project):
+    def warnings(rows):
+        set_up(project, "time", rows, folds=1).run()
+        return project.rows("select warning from warnings where name = 'validation_is_like_test'")
+
+    project.configure(recommenders={"cf": {"algorithm": "user-knn", "tune": True}})
+    usual = [(user + twin, *rest) for twin in "ab" for user, *rest in random_rows(0)]
+    assert not warnings(usual)
+    launch = date(2026, 3, 1) - timedelta(2)
+    users = {user for user, *_ in usual}
+    ((warning,),) = warnings(usual + [(user, f"new {user[-2]}", 5, launch) for user in users])
+    assert "0% of what it hides has no user in training" in warning
