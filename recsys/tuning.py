@@ -61,12 +61,18 @@ def best(trials: Sequence[Trial]) -> Trial:
 
 
 def at_edge(settings: Mapping[str, Any], space: Mapping[str, Sequence[Any]]) -> list[str]:
-    """Return the numeric settings that a wider range might improve. Zero is a natural end."""
+    """Return the numeric settings that a wider range might improve."""
     return [
         name
         for name, values in space.items()
-        if _is_numeric(values) and settings[name] and settings[name] in (min(values), max(values))
+        if _is_numeric(values) and settings[name] in _open_ends(values)
     ]
+
+
+def _open_ends(values: Sequence[float]) -> set[float]:
+    """Zero is a natural end, and so is 1 for a share."""
+    ends = {min(values), max(values)}
+    return set() if ends == {0, 1} else ends - {0}
 
 
 def _is_numeric(values: Sequence[Any]) -> bool:

@@ -87,13 +87,14 @@ class Hybrid(Recommender):
             return
         whole = self._learnt(job)
         yield "nothing", whole, self.of[whole.best_member], None
-        members = [job.colleagues.tuned(job.build, name) for name in self.of]
-        parts = {
-            "content": np.array([it.family in ("collaborative", "baseline") for it in members]),
-            "behaviour": np.array([it.family == "content" for it in members]),
-        }
-        if not all(kept.any() for kept in parts.values()):
+        families = [job.colleagues.tuned(job.build, name).family for name in self.of]
+        # Otherwise the loss of one side could be that of a member which reads the other.
+        if "other" in families or not {"collaborative", "content"} <= set(families):
             return
+        parts = {
+            "content": np.isin(families, ["collaborative", "baseline"]),
+            "behaviour": np.isin(families, ["content"]),
+        }
         validation, test = self._pools(job, "validation"), self._pools(job, "test")
         tested = [
             (it, pool)

@@ -134,7 +134,7 @@ class Study(Data):
             if member.recommender.needs_time:
                 raise ValueError(f"recommenders.{member.name}: {member.entry.algorithm} {advice}")
             if member.recommender.needs_order and not self.interactions.has_order:
-                raise ValueError(f"recommenders.{member.name}: weighing recent items {or_order}")
+                raise ValueError(f"recommenders.{member.name}: following the order {or_order}")
         return self
 
 

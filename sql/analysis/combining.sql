@@ -8,6 +8,7 @@
 -- by_regression: The same for the regression.
 -- by_trees: The same for the trees; null if they were not tried.
 -- loss: The whole hybrid's primary metric on the test folds less this one's.
+-- is_clear: Whether that is over three standard errors, either way.
 with whole as (
     select
         *,
@@ -30,7 +31,7 @@ losses as (
         recommender,
         without,
         avg(whole.value - parts.value) as loss,
-        1.96 * stddev_samp(whole.value - parts.value) / sqrt(count(*)) as margin
+        stddev_samp(whole.value - parts.value) / sqrt(count(*)) as loss_error
     from parts
     inner join whole using (recommender, nth)
     group by all
@@ -38,10 +39,11 @@ losses as (
 
 select
     hybrid_workings.* exclude (scores),
-    leaderboard.value - coalesce(loss, 0) as value,
+    greatest(leaderboard.value - coalesce(loss, 0), 0) as value,
     loss,
-    loss - margin as low,
-    loss + margin as high
+    loss - 1.96 * loss_error as low,
+    loss + 1.96 * loss_error as high,
+    abs(loss) > 3 * loss_error as is_clear
 from hybrid_workings
 inner join leaderboard using (recommender)
 left join losses using (recommender, without)

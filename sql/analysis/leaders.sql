@@ -16,13 +16,31 @@ with ranked as (
     inner join lineup using (recommender)
 ),
 
+singles as (
+    select *
+    from ranked
+    where members is null and family != 'baseline'
+),
+
+-- Lookalike is of both families, so it takes part only if it clearly beats both.
+bystanders as (
+    select own.recommender
+    from singles as own
+    inner join comparisons on own.recommender = comparisons.a
+    inner join singles as others on comparisons.b = others.recommender
+    where
+        own.algorithm = 'lookalike'
+        and others.algorithm != 'lookalike'
+        and not (significant and difference > 0)
+),
+
 contenders as (
     select
         *,
         first_value(family) over (order by place) = family as with_leader,
         row_number() over (order by place) as nth
-    from ranked
-    where members is null and family != 'baseline' and algorithm != 'lookalike'
+    from singles
+    anti join bystanders using (recommender)
 ),
 
 best_hybrid as (
@@ -45,7 +63,7 @@ own_members as (
     select
         ranked.recommender,
         ranked.place,
-        member_lists.digest = hybrid_lists.digest as is_same
+        member_lists.digest is not distinct from hybrid_lists.digest as is_same
     from ranked
     inner join best_hybrid on list_contains(best_hybrid.members, ranked.recommender)
     left join digests as member_lists on ranked.recommender = member_lists.recommender

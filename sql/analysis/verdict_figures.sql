@@ -15,11 +15,14 @@ with joined as (
         over_bestsellers,
         over_member,
         content_row.precision / chance.precision as content_over_chance,
-        content_row.precision_high < 3 * chance.precision and (
+        content_row.precision_high < if(content_row.behind_best, 3, 2) * chance.precision and (
             not content_row.beats_chance
             or content_row.precision - chance.precision
             < (leading_row.precision - chance.precision) / 10
         ) as content_is_idle,
+        leading_row.family = 'hybrid' or exists (
+            select 1 from main.combining where without = 'content' and is_clear and loss > 0
+        ) as content_helps_behaviour,
         coalesce((select is_fair from content_trial), true) as is_fair
     from leaders
     cross join question
@@ -60,7 +63,7 @@ select
         when outcome in ('bestsellers', 'baseline') then yardstick
         when outcome = leading_row.family then leader
     end as winner,
-    enough and is_fair and content_is_idle as content_adds_nothing,
+    enough and is_fair and content_is_idle and not content_helps_behaviour as content_adds_nothing,
     if(hybrid_is is null, over_member.difference, null) as hybrid_gain,
     over_member.significant and over_member.difference > 0 and hybrid_is is null as hybrid_pays
 from judged

@@ -2,8 +2,8 @@
 -- @warning on trials
 select
     format(
-        '{}''s best {} is at the edge of its range, so a wider one may do better',
-        recommender, array_to_string(at_edge, ' and ')
+        '{}''s best {} {} at the edge of the range, so a wider one may do better',
+        recommender, array_to_string(at_edge, ' and '), if(len(at_edge) > 1, 'are', 'is')
     ) as problem
 from trials
 semi join recommenders using (recommender)

@@ -26,6 +26,7 @@ def test_the_search_climbs_to_the_peak_within_its_budget():
     assert best(trials).settings == {"x": 2, "kind": "c"}
     assert at_edge(best(trials).settings, space) == []
     assert at_edge({"x": 16, "kind": "c"}, space) == ["x"]
+    assert at_edge({"share": 1.0}, {"share": (0.0, 0.5, 1.0)}) == []
     assert len(search({"x": 0}, {"x": range(99)}, lambda it: it["x"])) == BUDGET
 
 

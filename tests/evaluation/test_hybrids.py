@@ -4,9 +4,17 @@ from datetime import date, timedelta
 from random import Random
 
 from tests.evaluation.splitting import random_rows, set_up
-from tests.helpers import random_items
+from tests.helpers import random_items, random_pairs
 
 COMBINING = "select without, best_member, loss, low, high from combining"
+MODEL = """
+class Model:
+    def fit(self, train, content):
+        self.train = train
+
+    def score(self, users):
+        return self.train[users] @ self.train.T @ self.train
+"""
 
 
 def test_a_hybrid_loses_much_without_behaviour_and_nothing_without_random_words(project):
@@ -24,6 +32,14 @@ def test_a_hybrid_loses_much_without_behaviour_and_nothing_without_random_words(
     best, loss, *_ = found["content"]
     assert best == "cf"
     assert abs(loss) < 0.02
+
+
+def test_nothing_is_put_down_to_content_while_a_members_family_is_unknown(project):
+    project.write_pairs(random_pairs(users=90))
+    (project.folder / "model.py").write_text(MODEL)
+    hybrid = {"algorithm": "hybrid", "of": ["cf", "sup", "mine"]}
+    project.configure(recommenders={"mine": {"algorithm": "model.py:Model"}, "both": hybrid})
+    assert project.built("combining", "select without from combining") == [("nothing",)]
 
 
 def test_a_validation_window_unlike_the_test_is_said(project):

@@ -8,7 +8,7 @@ from scipy import stats
 
 from pipelines.sources.bookshop.shop import Shop
 from pipelines.warehouse.database import Database
-from tests.evaluation.views import COMBINING, HELD_OUT, Views, filler
+from tests.evaluation.views import COMBINING, HELD_OUT, ITEMS, Views, filler
 from tests.helpers import random_items, random_pairs
 
 FAMILIES = {
@@ -21,6 +21,7 @@ FAMILIES = {
     "both": ["cf", "sup"],
     "all": ["cf", "knn", "sup"],
     "mine": "hybrid",
+    "lookalike": "hybrid",
 }
 SCORES = "recommender user_code value:double precision:double hit_rate:double"
 REACH = "recommender terms covered:double"
@@ -38,7 +39,9 @@ def scored(scores):
 def judged(scores, lists=None, **options):
     """Return views in which each recommender has these values of the primary metric, by user."""
     hidden = {(0, user): "a" for user in range(len(scores["cf"]))}
-    lists = {name: {(0, 0): (lists or {}).get(name, "")} for name in scores}
+    lists = {
+        name: {(0, 0): (lists or {}).get(name, ITEMS[-nth])} for nth, name in enumerate(scores, 1)
+    }
     return Views(hidden, lists, [10], FAMILIES, user_scores=scored(scores), **options)
 
 
@@ -213,19 +216,28 @@ def test_a_hybrid_pays_if_it_clearly_beats_its_best_member(both, pays, words):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "words"),
-    [(0.01, 0.03, "a clear loss"), (-0.01, 0.03, "no clear change"), (-0.03, -0.01, "clear gain")],
+    ("loss", "is_clear", "words"),
+    [(0.02, True, "a clear loss"), (0.02, False, "no clear change"), (-0.02, True, "a clear gain")],
 )
-def test_a_hybrid_says_what_it_owes_to_content(low, high, words):
+def test_a_hybrid_says_what_it_owes_to_content(loss, is_clear, words):
     rows = [
         ("both", "nothing", "trees", 0.5, None, None),
-        ("both", "content", "trees", 0.48, low, high),
+        ("both", "content", "trees", 0.48, loss, is_clear),
     ]
-    scores = steady(cf=0.4, sup=0.2, both=0.5, top=0.1)
+    scores = steady(cf=0.4, sup=0.001, both=0.5, top=0.1)
     lists = {"cf": "a", "sup": "b", "both": "c"}
-    reasons = verdict_on(scores, lists=lists, combining=(COMBINING, rows))["reasons"]
-    assert "combines by boosted trees. Without content it would score 0.48" in reasons
-    assert words in reasons
+    verdict = verdict_on(scores, lists=lists, combining=(COMBINING, rows))
+    assert f"boosted trees. Without content it would score 0.4800, {words}." in verdict["reasons"]
+    assert verdict["content_adds_nothing"] == (words != "a clear loss")
+
+
+def test_lookalike_leads_only_if_it_clearly_beats_both_families():
+    verdict = verdict_on(steady(cf=0.4, lookalike=0.6, sup=0.001, top=0.1))
+    assert verdict["answer"].startswith("Using behaviour and content together, as lookalike does,")
+    assert (verdict["rival"], verdict["content_adds_nothing"]) == ("cf", False)
+    verdict = verdict_on(steady(cf=0.4, lookalike=0.401, sup=0.2, top=0.1))
+    assert (verdict["winner"], verdict["rival"]) == ("cf", "sup")
+    assert "lookalike scores 0.4010, in place 1 of 4" in verdict["reasons"]
 
 
 @pytest.mark.parametrize("member", ["cf", "sup"])
@@ -258,6 +270,13 @@ def test_content_adds_nothing_when_it_is_near_chance(cf, sup, adds_nothing):
     assert verdict["content_adds_nothing"] is adds_nothing
     words = f"Content adds nothing: sup hits {sup / 0.01:.1f} times as often"
     assert (words in verdict["reasons"]) == adds_nothing
+
+
+def test_too_little_data_does_not_show_that_content_adds_nothing():
+    few_hits = np.array([0.1] * 6 + [0] * 34)
+    scores = {"cf": few_hits, "sup": few_hits[::-1], "top": few_hits / 2}
+    verdict = verdict_on(scores, chance=chance(0.01))
+    assert (verdict["outcome"], verdict["content_adds_nothing"]) == ("cannot tell", False)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _LISTS = "recommender fold user_code rank item_code"
 _DEMAND = (
     "newcomers newcomer_spend:double repeat_pairs:double repeat_spend:double repeated_rows:double"
 )
-COMBINING = "recommender without:text method:text value:double low:double high:double"
+COMBINING = "recommender without:text method:text value:double loss:double is_clear:bool"
 
 
 @cache

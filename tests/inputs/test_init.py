@@ -215,7 +215,7 @@ def test_the_walk_through(tmp_path, monkeypatch):
         (
             ["amazon-gift-cards/Gift_Cards_5.json.gz", "amazon-gift-cards/meta_Gift_Cards.json.gz"],
             ("reviewerID", "asin"),
-            {"category", "description", "title", "brand", "feature", "main_cat"},
+            {"category", "description", "title", "brand", "feature", "main_cat", "price"},
             "time",
         ),
         (["amazon-gift-cards/Gift_Cards_5.json.gz"], ("reviewerID", "asin"), set(), "time"),

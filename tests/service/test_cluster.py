@@ -13,6 +13,7 @@ from recsys.content import Content
 from recsys.errors import Problem
 from recsys.harness import recommend
 from tests.algorithms.worlds import random_world
+from tests.helpers import random_pairs
 
 pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
@@ -53,6 +54,8 @@ def scheduler():
 
 def test_a_cluster_gives_the_local_lists_though_a_worker_dies(project, scheduler):
     (project.folder / "model.py").write_text(SUICIDAL)
+    rows = [(*pair, step * 7 % 11) for step, pair in enumerate(random_pairs(users=90))]
+    project.write_pairs(rows, ["user_id", "item_id", "step"])
     project.configure(
         recommenders={
             "mine": {"algorithm": "model.py:Model"},
@@ -60,7 +63,7 @@ def test_a_cluster_gives_the_local_lists_though_a_worker_dies(project, scheduler
             **{name: {"algorithm": name} for name in ORDERED},
             "both": {"algorithm": "hybrid", "of": ["upa", *ORDERED]},
         },
-        interactions={"order": "hash(user_id, item_id) % 1000"},
+        interactions={"order": "step"},
     )
     local = project.built("recommendations")
     project.home = project.folder / "remote"
