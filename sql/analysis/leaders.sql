@@ -63,7 +63,7 @@ own_members as (
     select
         ranked.recommender,
         ranked.place,
-        member_lists.digest is not distinct from hybrid_lists.digest as is_same
+        coalesce(member_lists.digest, 0) = coalesce(hybrid_lists.digest, 0) as is_same
     from ranked
     inner join best_hybrid on list_contains(best_hybrid.members, ranked.recommender)
     left join digests as member_lists on ranked.recommender = member_lists.recommender

@@ -8,7 +8,7 @@
 -- hybrid: The best combination of the others.
 -- hybrid_gain: Its primary metric less its best member's; null if it is only one of its members.
 -- hybrid_pays: Whether that gain is positive and significant.
--- content_adds_nothing: Whether content, fairly tried, is near chance alone and no help in a hybrid.
+-- content_adds_nothing: Whether content, fairly tried, is near chance and no help to a hybrid.
 -- answer: The verdict in one sentence.
 -- reasons: The sentences that support it.
 -- yardstick: The strongest baseline.

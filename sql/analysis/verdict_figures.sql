@@ -21,7 +21,8 @@ with joined as (
             < (leading_row.precision - chance.precision) / 10
         ) as content_is_idle,
         leading_row.family = 'hybrid' or exists (
-            select 1 from main.combining where without = 'content' and is_clear and loss > 0
+            select 1 from main.combining
+            where without = 'content' and is_clear and loss > 0
         ) as content_helps_behaviour,
         coalesce((select is_fair from content_trial), true) as is_fair
     from leaders
