@@ -26,7 +26,7 @@ from pipelines.study.locate import locate
 from pipelines.warehouse.database import Database
 
 SHARED = kernels.HARNESS.parent
-REAL = ["demo", "movielens-1m", "citeulike-a", "citeulike-t"]
+REAL = ["demo", "movielens-1m", "citeulike-a", "citeulike-t", "beauty"]
 PARTS = ["run", "interfaces", "views", "exports", "lineup", "kernels"]
 YARDSTICK_TASKS = ["tfidf", "user-knn", "sup", "upa"]
 RECSYS = [sys.executable, "-m", "pipelines.cli"]

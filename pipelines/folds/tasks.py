@@ -54,11 +54,12 @@ class Codes:
 
     def matrix(self, db: Database, pairs: str) -> Csr:
         """Read a query of distinct (user_code, item_code), and optionally each one's value."""
-        users, items, *values = db.arrays(pairs)
-        cells = [*values, np.ones(len(users), np.float32)][0], self.rows(users), self.columns(items)
-        if cells[2].min(initial=0) < 0:  # an item that the fold does not know of
-            cells = tuple(part[cells[2] >= 0] for part in cells)  # type: ignore[assignment]
-        return Csr((cells[0], cells[1:]), shape=self.shape)
+        users, items, *given = db.arrays(pairs)
+        values = given[0] if given else np.ones(len(users), np.float32)
+        rows, columns = self.rows(users), self.columns(items)
+        if not (known := columns >= 0).all():  # a fold may not know of an item yet
+            values, rows, columns = values[known], rows[known], columns[known]
+        return Csr((values, (rows, columns)), shape=self.shape)
 
 
 def _places(known: Ints, codes: Ints) -> Ints:

@@ -69,7 +69,8 @@ def _funnel(db: Database) -> list[str]:
 
 
 def _wrapped(*lines: str | None) -> str:
-    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in lines if line)
+    wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return "\n".join(wrapper.fill(line) for line in lines if line)
 
 
 def _plain(grid: Grid) -> str:
