@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import resource
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -120,6 +121,14 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             **options,
+        )
+
+    def process_with_full_disk(self, limit, *arguments):
+        """No file can grow past `limit` bytes, so any bytecode that it wrote would be cut short."""
+        return self.process(
+            *arguments,
+            env={"PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         )
 
 

@@ -1,11 +1,9 @@
 import csv
 import os
-import resource
 import shutil
 import subprocess
 from collections import Counter
 from contextlib import chdir
-from functools import partial
 from io import StringIO
 
 import duckdb
@@ -150,8 +148,7 @@ def test_what_a_model_prints_stays_out_of_the_csv(project, where):
 
 
 def test_an_export_that_cannot_be_written_gives_a_plain_message(published, tmp_path):
-    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
-    process = published.process("export", "lists", "-o", tmp_path / "a.csv", preexec_fn=limit)
+    process = published.process_with_full_disk(100, "export", "lists", "-o", tmp_path / "a.csv")
     message = process.communicate()[1]
     assert (process.returncode, "Traceback" in message) == (1, False)
     assert "File too large" in message

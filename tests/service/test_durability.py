@@ -1,6 +1,5 @@
 """Readers, rival runs, kills and full disks."""
 
-import resource
 import signal
 import subprocess
 import sys
@@ -120,9 +119,7 @@ def test_a_write_that_fails_gives_a_plain_message(project, limit):
     project.run()
     before = snapshot(project)
     project.write_pairs(random_pairs(1))
-    process = project.process(
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
+    process = project.process_with_full_disk(limit)
     message = process.communicate()[1]
     assert process.returncode == 1
     assert "File too large" in message
