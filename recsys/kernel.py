@@ -1,8 +1,8 @@
-"""The compiled loops. `recsys.topk`, `.cells`, `.dense` and `.ridge` are their interfaces.
+"""The compiled loops of matrix products, behind `recsys.topk`, `.cells` and `.dense`.
 
 Each top-k result is one int64 key, `-ordinal(score) << 32 | column`, so that sorting the keys
-puts the best score first and the lower column first among ties. Every compiled function lives in
-this file because Numba's cache notices only changes to a function's own file.
+puts the best score first and the lower column first among ties. Compiled functions that call one
+another share a file, because Numba's cache notices only changes to a function's own file.
 """
 
 from typing import Any
@@ -129,74 +129,6 @@ def product_cells(left: Sparse, right: Right, wanted: Sparse, width: int, rows: 
             inner = left_columns[cell]
             for other in range(right_starts[inner], right_starts[inner + 1]):
                 sums[right_columns[other]] = 0
-
-
-@compiled
-def regress_rows(vectors: Sparse, terms: int, near: Sparse, l2: float, rows: int) -> None:
-    """Replace each row's products with its neighbours by its ridge weights on their vectors."""
-    near_starts, neighbours, weights = near
-    firsts, sizes = np.zeros(terms, np.uint32), np.zeros(terms, np.uint32)
-    for row in range(rows):
-        own = slice(near_starts[row], near_starts[row + 1])
-        gram = _lower_gram(vectors, neighbours[own], firsts, sizes)
-        for place in range(len(gram)):
-            gram[place, place] += l2
-        _solve(gram, weights[own])
-
-
-@compiled
-def _lower_gram(vectors: Sparse, chosen: Indices, firsts: Indices, sizes: Indices) -> Dense:
-    """Return the products of some rows with each other. `sizes` starts and ends as zeros.
-
-    Their cells are put in buckets by term, so only those that share one are multiplied.
-    """
-    starts, columns, values = vectors
-    for item in chosen:
-        for term in columns[starts[item] : starts[item + 1]]:
-            sizes[term] += 1
-    cells = 0
-    for item in chosen:
-        for term in columns[starts[item] : starts[item + 1]]:
-            if sizes[term]:
-                firsts[term] = cells
-                cells += sizes[term]
-                sizes[term] = 0
-    owners, held = np.empty(cells, np.uint32), np.empty(cells, np.float32)
-    gram = np.zeros((len(chosen), len(chosen)))
-    for place in range(len(chosen)):
-        products = gram[place]
-        for cell in range(starts[chosen[place]], starts[chosen[place] + 1]):
-            term, value = columns[cell], values[cell]
-            sizes[term] += 1
-            first, stop = np.uint32(firsts[term]), np.uint32(firsts[term] + sizes[term])
-            owners[stop - 1], held[stop - 1] = place, value
-            for other in range(first, stop):
-                products[owners[other]] += value * held[other]
-    for item in chosen:
-        for term in columns[starts[item] : starts[item + 1]]:
-            sizes[term] = 0
-    return gram
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _solve(lower: Dense, values: Floats) -> None:
-    """Solve in place by Cholesky's method. LAPACK would bring threads of its own to each call."""
-    size, solution = len(values), values.astype(np.float64)
-    for i in range(size):
-        row = lower[i]
-        for j in range(i + 1):
-            other, rest = lower[j], row[j]
-            for at in range(j):
-                rest -= row[at] * other[at]
-            row[j] = np.sqrt(rest) if i == j else rest / other[j]
-        for at in range(i):
-            solution[i] -= row[at] * solution[at]
-        solution[i] /= row[i]
-    for i in range(size - 1, -1, -1):
-        solution[i] /= lower[i, i]
-        values[i] = solution[i]
-        for at in range(i):
-            solution[at] -= lower[i, at] * solution[i]
 
 
 @compiled

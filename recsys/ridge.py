@@ -19,12 +19,12 @@ def regressed(vectors: Csr, near: Csr, l2: float) -> Csr:
 
     |v_j - sum of w_i v_i|^2 + l2 |w|^2, over j's neighbours i and vectors v of unit length.
     """
-    from recsys import kernel
+    from recsys import ridge_kernel
 
     units, (starts, columns, cosines) = arrays(unit_rows(vectors)), arrays(near)
     weights, lengths = cosines.copy(), np.diff(near.indptr).astype(float)
     in_blocks(
-        lambda start, stop: kernel.regress_rows(
+        lambda start, stop: ridge_kernel.regress_rows(
             units, vectors.shape[1], (starts[start:], columns, weights), float(l2), stop - start
         ),
         near.shape[0],
