@@ -100,8 +100,8 @@ class _Reader:
     def first_fault(self) -> _Fault | None:
         """On one thread, DuckDB silently drops all after an unclosed quote. A last row shows it."""
         size = self.copy.stat().st_size
-        with self.copy.open("a", encoding="utf-8") as file:
-            file.write(f"\n{self.separator.join([_END] * self.width)}\n")
+        with self.copy.open("ab") as file:  # as text, Windows would end it unlike the other lines
+            file.write(f"\n{self.separator.join([_END] * self.width)}\n".encode())
         try:
             reached = _trials().value(f"select bool_or(c0 = {literal(_END)}) from {self.sql}")
         except DatabaseError as error:
