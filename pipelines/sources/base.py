@@ -30,6 +30,7 @@ RESERVED = (
     "item_id",
     "item_code",
     "_text",
+    "_title",
     "_released",
     "_listable",
     "_position",
@@ -121,8 +122,8 @@ class Source(Origin):
 class ItemSource(Source):
     """Its rows have `item_id`, and a column of text, or of lists of text, for each attribute.
 
-    They may also have `_released`, the time from which the item could be recommended, and
-    `_listable`, whether the row meets `items.where`.
+    They may also have a `_title`; `_released`, the time from which the item could be recommended;
+    and `_listable`, whether the row meets `items.where`.
     """
 
     attributes: Attributes

@@ -147,12 +147,13 @@ class InteractionsFile(File, InteractionSource):
 class ItemsFile(File, ItemSource):
     id: Name = "item_id"
     attributes: Attributes = ()
+    title: Name | None = None
     released: Name | None = None
     where: Sql | None = None
 
     @model_validator(mode="after")
     def _has_a_use(self) -> Self:
-        if not (self.attributes or self.where):
+        if not (self.attributes or self.where or self.title):
             raise ValueError(
                 "attributes is missing. Name the columns of content, or say with where which "
                 "items may be listed"
@@ -171,10 +172,13 @@ class ItemsFile(File, ItemSource):
     def query(self, db: Database) -> Iterator[str]:
         where = Filter(db, "items.where", self.where, self.released) if self.where else None
         mentioned = where.columns if where else []
-        with self.rows(db, self.id, *self.attributes, self.released, *mentioned) as rows:
+        named = self.id, *self.attributes, self.title, self.released
+        with self.rows(db, *named, *mentioned) as rows:
             (item,) = rows.ids(self.id)
             used = f"{item} is not null"
             values = [f"{rows.value(name)} as {identifier(name)}" for name in self.attributes]
+            if self.title:
+                values.append(f"{rows.text(self.title)} as _title")
             if self.released:
                 values.append(f"{rows.read(self.released, TIME, used)} as _released")
             if where:
@@ -183,9 +187,10 @@ class ItemsFile(File, ItemSource):
 
 
 class ItemFilter(Origin):
-    """An [items] table with no file of its own: `where` reads the interactions' columns."""
+    """An [items] table with no file of its own: it names the interactions' columns."""
 
-    where: Sql
+    where: Sql | None = None
+    title: Name | None = None
 
 
 class ItemsInInteractions(ItemSource):
@@ -193,6 +198,7 @@ class ItemsInInteractions(ItemSource):
 
     file: InteractionsFile
     attributes: Attributes = ()
+    title: Name | None = None
     where: Sql | None = None
     """An item may be listed if any of its rows that the file's own `where` keeps meets this."""
 
@@ -208,18 +214,21 @@ class ItemsInInteractions(ItemSource):
         file = self.file
         where = Filter(db, "items.where", self.where, file.time) if self.where else None
         mentioned = where.columns if where else []
-        with file.filtered(db, *self.attributes, file.time, *mentioned) as (rows, selected):
+        columns = {name: name for name in self.attributes}
+        if self.title:
+            columns["_title"] = self.title
+        with file.filtered(db, *columns.values(), file.time, *mentioned) as (rows, selected):
             user, item = rows.ids(file.user, file.item)
             has_item = f"{selected} and {item} is not null"
             kept = f"(from {rows.sql} where {has_item})"
             used = f"{has_item} and {user} is not null"
             time = rows.read(file.time, TIME, used) if file.time else "null::timestamp"
             values, joins = ["item_id"], []
-            for index, name in enumerate(self.attributes):
+            for index, (alias, name) in enumerate(columns.items()):
                 value = rows.value(name) if rows.is_list(name) else rows.text(name)
                 votes = item_text.votes(kept, user, item, value, time)
                 self._require_about_items(name, item_text.agreement(db, votes))
-                values.append(f"a{index}.value as {identifier(name)}")
+                values.append(f"a{index}.value as {identifier(alias)}")
                 joins.append(
                     f"left join ({item_text.usual_values(votes)}) a{index} using (item_id)"
                 )
@@ -239,5 +248,5 @@ class ItemsInInteractions(ItemSource):
             raise Problem(
                 f'{self.file.path}: column "{name}" differs between the users of one item, so it '
                 "describes the interaction. As content it would carry test pairs to the models; "
-                "take it out of interactions.attributes"
+                "take it out of interactions.attributes and items.title"
             )

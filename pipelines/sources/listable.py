@@ -42,10 +42,10 @@ class ListableItems(ItemSource):
     def query(self, db: Database) -> Iterator[str]:
         with self.content.query(db) as described, self.file.query(db) as listed:
             self._require_same_ids(db, described, listed)
-            yield (
-                "select * replace (coalesce(_listable, false) as _listable) "
-                f"from ({described}) full join ({listed}) using (item_id)"
-            )
+            rows = f"from ({described}) full join ({listed}) using (item_id)"
+            if self.file.where:
+                rows = f"select * replace (coalesce(_listable, false) as _listable) {rows}"
+            yield rows
 
     def _require_same_ids(self, db: Database, described: str, listed: str) -> None:
         """The run's own check comes after the join, when every id would seem to match."""

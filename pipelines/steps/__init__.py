@@ -15,6 +15,7 @@ from pipelines.steps.reach import reach_step
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.significance import significance_step
 from pipelines.steps.sql import sql_checks, sql_steps
+from pipelines.steps.titles import titles_step
 from pipelines.steps.wording import wording_step
 from pipelines.study.study import Study
 from pipelines.warehouse.step import Plan, Step
@@ -29,6 +30,7 @@ def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -
         *ingest_steps(study),
         *sql_steps(study.protocol.split, study.attributes),
         *own.pop("test"),
+        titles_step(),
         lists.all_trials(),
         hit_metrics_step(study),
         reach_step(study, lists),

@@ -18,7 +18,7 @@ _INTERACTIONS = (
     "ordinal double, value double, weight double, target boolean"
 )
 _ITEMS = (
-    "item_id varchar, _released timestamp, _listable boolean, _origin varchar, "
+    "item_id varchar, _title varchar, _released timestamp, _listable boolean, _origin varchar, "
     "_fetched_at timestamp"
 )
 

@@ -27,7 +27,8 @@ def _one_of(sources: Mapping[str, type[Origin]]) -> BeforeValidator:
             raise ValueError("must be a table of settings")
         name = given.get("source", "file")
         require_known("source", name, sources)
-        if sources[name] is ItemsFile and given.keys() - {"source"} == {"where"}:
+        keys = given.keys() - {"source"}
+        if sources[name] is ItemsFile and keys and keys <= {"where", "title"}:
             return ItemFilter.model_validate(given)
         return sources[name].model_validate(given, context=info.context)
 
@@ -55,7 +56,7 @@ class Data(Settings):
     def _content_fits(self) -> Self:
         is_file = isinstance(self.interactions, InteractionsFile)
         if isinstance(self.items, ItemFilter) and not is_file:
-            raise ValueError("items.where needs items.path, as the interactions are not a file")
+            raise ValueError("[items] needs items.path, as the interactions are not a file")
         if is_file and self._described_items and self.interactions.own_items():
             raise ValueError("content comes from [items] or from interactions.attributes, not both")
         for source in self.content_sources:
@@ -75,6 +76,7 @@ class Data(Settings):
             return ItemsInInteractions.model_construct(
                 file=self.interactions,
                 attributes=own.attributes if own else (),
+                title=self.items.title,
                 where=self.items.where,
             )
         if own and self.items and not self.items.attributes:
