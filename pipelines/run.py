@@ -10,6 +10,7 @@ from pipelines.report.headline import headline
 from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
 from pipelines.study.study import Study
+from pipelines.versions import published_versions
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.faults import Corruption, explained_faults
@@ -127,6 +128,9 @@ class Run:
                 notes=notes,
                 unrepeatable=unrepeatable,
                 usable=self.guard.usable,
+                versions=published_versions(
+                    self.study, self.build, notes.files, self.folder.next_number()
+                ),
             ).write(staging)
         return self.folder.publications()[-1]
 

@@ -149,7 +149,7 @@ class ListSteps:
         of_members = {"members": [json.loads(self._definition(it)) for it in run]} if run else {}
         return Step(
             name=table,
-            layer="recommenders",
+            layer="ablation" if member.variant_of else "recommenders",
             description=f"The {stage} lists of {name}. {recommender.summary()}",
             definition=self._definition(member, depth=depth, side_depth=side_depth, **of_members),
             make=make,

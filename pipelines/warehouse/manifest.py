@@ -1,13 +1,19 @@
 """What a run needs to know of a publication, whose database an analyst may have locked."""
 
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
 from pipelines.warehouse.folder import MANIFEST, Publication
 from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.notes import Notes
+
+
+class Version(NamedTuple):
+    recipe: str
+    """A digest of the settings, code and files behind a step."""
+    rows: str
 
 
 class Manifest(BaseModel):
@@ -24,6 +30,8 @@ class Manifest(BaseModel):
     """Each input's usable rows, by the step that reads it."""
     sizes: dict[str, int] = {}
     """In place of `usable` in release 0.1: all of each input's rows, by "step (path)"."""
+    versions: dict[str, Version] = {}
+    """Each step's, from which the UI can tell what has gone stale since."""
     contents: list[Input] = []
     """The publication's other files as they were written, with paths relative to it."""
 
