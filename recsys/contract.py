@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -35,6 +36,17 @@ EVENT_COLUMNS = {
 }
 """What an event may have, and what stands in where the data lacks it."""
 _FEW_PAIRS = 100_000  # starting threads would cost more than fitting these does
+
+
+class Effort(IntEnum):
+    """How much a recommender takes to build and run. Of equally good ones, the least is chosen."""
+
+    ONE_LIST = 0
+    QUERY = 1
+    COUNTING = 2
+    FITTING = 3
+    PRETRAINED = 4
+    COMBINING = 10
 
 
 @dataclass(frozen=True)
@@ -128,6 +140,9 @@ class Algorithm(Settings):
     """A recommender. Its fields are its settings in a study file."""
 
     family: ClassVar[Family]
+    gist: ClassVar[str] = ""
+    """What it does, in words for someone who has never built a recommender."""
+    effort: ClassVar[int] = Effort.FITTING
     needs_time: ClassVar[bool] = False
     needs_order: ClassVar[bool] = False
     only_repeats: ClassVar[bool] = False

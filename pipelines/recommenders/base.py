@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from pipelines.folds.tasks import Task
 from pipelines.recommenders.job import Job, Reach
-from recsys.contract import Family, Space
+from recsys.contract import Effort, Family, Space
 from recsys.matrices import Floats
 from recsys.settings import Settings
 from recsys.topk import Ranking
@@ -43,6 +43,15 @@ class Recommender(Settings):
 
     def summary(self) -> str:
         return type(self).__doc__ or ""
+
+    @property
+    def gist(self) -> str:
+        """What it does, in plain words."""
+        return "It is your own model."
+
+    @property
+    def effort(self) -> int:
+        return Effort.FITTING
 
     # What it depends on.
 

@@ -54,6 +54,14 @@ class BuiltIn(Recommender):
     def summary(self) -> str:
         return self.algorithm.__doc__ or ""
 
+    @property
+    def gist(self) -> str:
+        return self.algorithm.gist or self.summary()
+
+    @property
+    def effort(self) -> int:
+        return self.algorithm.effort
+
     def inputs(self) -> list[Path]:
         folder = Path(self.settings().get("model", ""))
         files = folder.rglob("*") if folder.is_absolute() else ()

@@ -14,7 +14,7 @@ from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.warehouse.build import Build
 from recsys.combiner import Learnt, learn
-from recsys.contract import Family
+from recsys.contract import Effort, Family
 from recsys.hybrid import FUSED_DEPTH, POOLED_DEPTH, Combiner, Pool, continued, rank_fusion
 from recsys.matrices import Floats, Ints
 from recsys.settings import Names, quoted, require_known
@@ -61,6 +61,16 @@ class Hybrid(Recommender):
     @property
     def is_learnt(self) -> bool:
         return self.weights is None
+
+    @property
+    def gist(self) -> str:
+        how = "in an order learnt from past behaviour" if self.is_learnt else "by fixed weights"
+        parts = "one recommender" if len(self.of) == 1 else f"{len(self.of)} simpler recommenders"
+        return f"It merges the suggestions of {parts}, {how}."
+
+    @property
+    def effort(self) -> int:
+        return Effort.COMBINING + 2 * len(self.of) + self.is_learnt
 
     def deps(self) -> list[str]:
         return list(LEARNING_DEPS) if self.is_learnt else []

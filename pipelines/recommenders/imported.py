@@ -48,6 +48,10 @@ class Imported(Recommender):
     def deps(self) -> list[str]:
         return ["main.primary_metric"]
 
+    @property
+    def gist(self) -> str:
+        return "Its lists were made by another system, and imported."
+
     def inputs(self) -> list[Path]:
         return [self.path]
 

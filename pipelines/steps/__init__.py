@@ -12,8 +12,9 @@ from pipelines.steps.lists import ListSteps
 from pipelines.steps.metrics import hit_metrics_step
 from pipelines.steps.questions import Live, purpose_steps
 from pipelines.steps.reach import reach_step
+from pipelines.steps.segments import users_step
 from pipelines.steps.settings import settings_steps
-from pipelines.steps.significance import significance_step
+from pipelines.steps.significance import significance_steps
 from pipelines.steps.sql import sql_checks, sql_steps
 from pipelines.steps.titles import titles_step
 from pipelines.steps.wording import wording_step
@@ -31,10 +32,11 @@ def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -
         *sql_steps(study.protocol.split, study.attributes),
         *own.pop("test"),
         titles_step(),
+        users_step(study.users),
         lists.all_trials(),
         hit_metrics_step(study),
         reach_step(study, lists),
-        significance_step(),
+        *significance_steps(),
         curve_step(study, lists),
         combining_step(study, lists),
         wording_step(study),

@@ -8,6 +8,7 @@ from pipelines.study.lineup import Member
 from pipelines.study.metrics import metrics
 from pipelines.study.protocol import SPLITS
 from pipelines.study.study import Study
+from pipelines.warehouse.fingerprint import digest
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column
 
@@ -21,7 +22,7 @@ def settings_steps(study: Study) -> list[Step]:
         **shared_columns(metric="varchar", k="integer"),
         measure=Column("varchar", "Its name in the report, such as MAP@10."),
     )
-    return [_protocol(study), primary]
+    return [_protocol(study), primary, _setup(study)]
 
 
 def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
@@ -33,6 +34,8 @@ def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
             "asked": member.name in asked,
             "algorithm": member.entry.algorithm,
             "family": member.family,
+            "gist": member.recommender.gist,
+            "effort": member.recommender.effort,
             "tuned": member.is_tuned,
             "learnt": member.recommender.is_learnt,
             "members": member.recommender.members or None,
@@ -60,6 +63,8 @@ def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
         entry="varchar",
         compared="boolean",
         max_k="integer",
+        gist="varchar",
+        effort="integer",
     )
     description = "The recommenders, with those that only the analyses use. One row for each."
     return settings_table("lineup", description, rows, **columns)
@@ -99,4 +104,16 @@ def _protocol(study: Study) -> Step:
         has_items_file=Column(
             "boolean", "Whether the items are listed apart from the interactions."
         ),
+    )
+
+
+def _setup(study: Study) -> Step:
+    asked = study.protocol.model_dump(mode="json", exclude={"cutoffs", "primary"})
+    asked |= {role: path and path.name for role, path in study.protocol.files.items()}
+    rows = study.interactions.model_dump(mode="json", include={"min_rating", "where", "target"})
+    return settings_table(
+        "setup",
+        "Tells which publications' figures can be compared. One row.",
+        [{"setup": digest(asked, rows)[:12]}],
+        **shared_columns(setup="varchar"),
     )

@@ -1,41 +1,47 @@
 """The one part of the paired tests that SQL lacks: Student's distribution."""
 
-from pipelines.steps.sql import GLOSSARY
+import numpy as np
+import polars as pl
+
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
-from pipelines.warehouse.tables import Column, create_table
 
 _COLUMNS = {
-    "a": Column("varchar", GLOSSARY["a"]),
-    "b": Column("varchar", GLOSSARY["b"]),
-    "p": Column("double", "The two-sided p-value of the paired t-test."),
-    "critical": Column("double", "The standard errors in half of a 95% interval."),
+    "p": "The two-sided p-value of the paired t-test.",
+    "critical": "The standard errors in half of a 95% interval.",
 }
 
 
-def significance_step() -> Step:
+def significance_steps() -> list[Step]:
+    return [
+        _t_tests("t_tests", "paired_differences"),
+        _t_tests("situation_t_tests", "situation_differences"),
+    ]
+
+
+def _t_tests(name: str, differences: str) -> Step:
+    def make(build: Build) -> None:
+        from scipy.special import stdtr, stdtrit
+
+        pairs = build.db.frame(
+            "select *, if(difference = 0, 0, coalesce(abs(difference) / standard_error, 0)) as t "
+            f"from {differences}"
+        )
+        freedom = np.maximum(pairs["test_users"].to_numpy() - 1, 1)
+        tested = pairs.with_columns(
+            p=pl.Series(2 * stdtr(freedom, -pairs["t"].to_numpy())),
+            critical=pl.Series(stdtrit(freedom, 0.975)),
+        )
+        with build.db.viewing(tested) as frame:
+            build.db.run(f"create table {name} as from {frame}")
+
     return Step(
-        name="t_tests",
+        name=name,
         layer="analysis",
-        description="Student's t for each paired difference. One row per pair.",
+        description=f"The rows of {differences}, each with Student's t-test.",
         definition='{"level": 0.95}',
-        make=_make,
-        deps=("paired_differences",),
-        columns={name: column.meaning for name, column in _COLUMNS.items()},
+        make=make,
+        deps=(differences,),
+        columns=_COLUMNS,
         published=False,
     )
-
-
-def _make(build: Build) -> None:
-    from scipy.special import stdtr, stdtrit
-
-    pairs = build.db.rows(
-        "select a, b, greatest(test_users - 1, 1), "
-        "if(difference = 0, 0, coalesce(abs(difference) / standard_error, 0)) "
-        "from paired_differences"
-    )
-    rows = [
-        {"a": a, "b": b, "p": 2 * stdtr(freedom, -t), "critical": stdtrit(freedom, 0.975)}
-        for a, b, freedom, t in pairs
-    ]
-    create_table(build.db, "t_tests", _COLUMNS, rows)

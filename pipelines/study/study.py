@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, mo
 from pipelines.sources.base import InteractionSource
 from pipelines.sources.files import InteractionsFile, ItemsInInteractions
 from pipelines.sources.listable import ListableItems
+from pipelines.sources.users import UsersFile
 from pipelines.study.data import Data
 from pipelines.study.entry import Entry
 from pipelines.study.lineup import (
@@ -27,6 +28,7 @@ from recsys.errors import Problem
 
 class Study(Data):
     name: str
+    users: UsersFile | None = None
     protocol: Annotated[SerializeAsAny[Protocol], BeforeValidator(read_protocol)] = Given()
     text: Text = Text()
     tuning: Tuning = Tuning()
@@ -111,7 +113,8 @@ class Study(Data):
     def inputs(self) -> list[Path]:
         split = [path for it in self.split_sources.values() if it for path in it.inputs()]
         models = [path for member in self.members for path in member.recommender.inputs()]
-        return list(dict.fromkeys([*super().inputs(), *split, *models]))
+        users = self.users.inputs() if self.users else []
+        return list(dict.fromkeys([*super().inputs(), *split, *models, *users]))
 
     @cached_property
     def _yardsticks(self) -> list[Member]:

@@ -10,7 +10,7 @@ from pipelines.warehouse.inputs import Input
 from pipelines.warehouse.libraries import PROJECT, Versions
 from pipelines.warehouse.tables import Column, create_described
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Raise it when a table or figure needs a relation or column that older results lack."""
 
 

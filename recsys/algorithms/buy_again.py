@@ -3,7 +3,7 @@ from collections.abc import Collection
 from pydantic import PositiveFloat
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer, Training
+from recsys.contract import Algorithm, Effort, Scorer, Training
 from recsys.decay import HALF_LIVES, faded_weights
 from recsys.matrices import Csr
 from recsys.topk import Product
@@ -13,6 +13,8 @@ class BuyAgain(Algorithm):
     """Each user gets their own items, by how often they took each, and how lately."""
 
     family = "baseline"
+    gist = "It shows each user what they have taken before, most often and most lately."
+    effort = Effort.QUERY
     only_repeats = True
     half_life_days: PositiveFloat = 365.0
     search = {"half_life_days": HALF_LIVES}

@@ -1,7 +1,7 @@
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import RECENCIES, ContentAlgorithm, Histories, Scorer, Training
+from recsys.contract import RECENCIES, ContentAlgorithm, Effort, Histories, Scorer, Training
 from recsys.errors import Problem
 from recsys.matrices import Floats, inverse_power
 
@@ -9,6 +9,8 @@ from recsys.matrices import Floats, inverse_power
 class Embedding(ContentAlgorithm):
     """Items rank by cosine to the mean of a user's items, as a sentence model sees them."""
 
+    gist = "It suggests items whose descriptions mean much the same as those of this user's items."
+    effort = Effort.PRETRAINED
     model: str = "Xenova/all-MiniLM-L6-v2"
     search = {"recency": RECENCIES}
 

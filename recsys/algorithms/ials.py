@@ -14,6 +14,7 @@ class Ials(Algorithm):
     """Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008), by irspack."""
 
     family = "collaborative"
+    gist = "It learns each user's tastes from what everyone took, and suggests items that fit."
     factors: Count = 64
     l2: PositiveFloat = 50.0
     alpha: PositiveFloat = 9.0

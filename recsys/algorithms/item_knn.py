@@ -4,7 +4,7 @@ from functools import partial
 from scipy import sparse
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, RECENCIES, Fold, Neighbourhood, Scorer, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Effort, Fold, Neighbourhood, Scorer, Training
 from recsys.dense import counts
 from recsys.machine import two_at_a_time
 from recsys.matrices import Csr, Floats, Ints, inverse_power, row_sums, scaled
@@ -20,6 +20,8 @@ _SHARED_NEIGHBOURS = 2**27  # sharing holds every fold's neighbours at once: abo
 class ItemKnn(Neighbourhood):
     """A candidate scores its cosines to those of its nearest items that the user has."""
 
+    gist = "It suggests items that are often taken by the same people as this user's items."
+    effort = Effort.COUNTING
     neighbours: Count = 100
     search = {"recency": RECENCIES, "neighbours": NEIGHBOURS}
 

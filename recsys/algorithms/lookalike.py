@@ -19,6 +19,7 @@ class Lookalike(ContentEase):
     """Carries behaviour across to items through their content."""
 
     family = "hybrid"
+    gist = "It learns which kinds of item are taken together, and matches by description."
     route: Literal["content-first", "behaviour-first"] = "content-first"
     """Only behaviour-first reaches an item with no users, so it is taken where all are such."""
     beta: Annotated[float, Field(ge=0, le=3)] = 0.4

@@ -1,7 +1,7 @@
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer, Training
+from recsys.contract import Algorithm, Effort, Scorer, Training
 from recsys.matrices import Csr, Floats, one_hot
 from recsys.topk import Product
 
@@ -10,6 +10,8 @@ class Popular(Algorithm):
     """Everyone gets the items with the most users in training."""
 
     family = "baseline"
+    gist = "It shows everyone the items that most users have taken."
+    effort = Effort.ONE_LIST
 
     def fit(self, train: Training, content: Content) -> Scorer:
         return same_for_all(train.buyers)

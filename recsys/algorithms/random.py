@@ -2,7 +2,7 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from recsys.content import Content
-from recsys.contract import Algorithm, Histories, Scorer, Training
+from recsys.contract import Algorithm, Effort, Histories, Scorer, Training
 from recsys.matrices import Floats
 
 
@@ -10,6 +10,8 @@ class Random(Algorithm):
     """Each user gets the items in a seeded order of their own: the level of chance."""
 
     family = "baseline"
+    gist = "It shows each user items drawn at random."
+    effort = Effort.QUERY
     seed: NonNegativeInt = 0
 
     def fit(self, train: Training, content: Content) -> Scorer:

@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, RECENCIES, Neighbourhood, Scorer, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Effort, Neighbourhood, Scorer, Training
 from recsys.matrices import inverse_power, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, nearest
@@ -14,6 +14,8 @@ Power = Annotated[float, Field(ge=0, le=3)]  # higher powers underflow 32-bit fl
 class Rp3Beta(Neighbourhood):
     """A random walk from item to user to item that discounts popular ends (Paudel et al., 2016)."""
 
+    gist = "It suggests what else was taken by people who took this user's items."
+    effort = Effort.COUNTING
     neighbours: Count = 100
     alpha: Power = 1.0
     beta: Power = 0.4

@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from recsys.content import Content
-from recsys.contract import RECENCIES, Neighbourhood, Scorer, Training
+from recsys.contract import RECENCIES, Effort, Neighbourhood, Scorer, Training
 from recsys.matrices import Csr, inverse_power, row_sums, scaled
 from recsys.order import followers
 from recsys.settings import Count
@@ -13,6 +13,8 @@ from recsys.topk import Product
 class Sequential(Neighbourhood):
     """A user's items, the latest most of all, vote for the items that tend to come next."""
 
+    gist = "It suggests what people tend to take next after this user's latest items."
+    effort = Effort.COUNTING
     needs_order = True
     recency: Annotated[float, Field(ge=0, le=5)] = 1.0
     window: Annotated[int, Field(ge=1, le=100)] = 10

@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, RECENCIES, Fold, Scorer, TermAlgorithm, Training
+from recsys.contract import NEIGHBOURS, RECENCIES, Effort, Fold, Scorer, TermAlgorithm, Training
 from recsys.matrices import Csr, Mask, only_rows, row_sums, unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
@@ -13,6 +13,8 @@ from recsys.topk import Product, nearest
 class Sup(TermAlgorithm):
     """Each of a user's items votes for its most similar items (Glauber and Loula, 2019)."""
 
+    gist = "It suggests items whose descriptions resemble those of this user's items."
+    effort = Effort.COUNTING
     neighbours: Count = 50
     search = {"recency": RECENCIES, "neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}
 

@@ -6,7 +6,7 @@ from pydantic import PositiveFloat
 
 from recsys.algorithms.popular import same_for_all
 from recsys.content import Content
-from recsys.contract import Algorithm, Scorer, Training
+from recsys.contract import Algorithm, Effort, Scorer, Training
 from recsys.decay import HALF_LIVES, faded_weights
 
 
@@ -14,6 +14,8 @@ class Trending(Algorithm):
     """Everyone gets the bestsellers of late: a sale counts for half as much every half-life."""
 
     family = "baseline"
+    gist = "It shows everyone the items that have been taken most of late."
+    effort = Effort.QUERY
     needs_time = True
     half_life_days: PositiveFloat = 14.0
     count: Literal["users", "rows"] = "users"

@@ -1,5 +1,5 @@
 from recsys.content import Content
-from recsys.contract import RECENCIES, Histories, Scorer, TermAlgorithm, Training
+from recsys.contract import RECENCIES, Effort, Histories, Scorer, TermAlgorithm, Training
 from recsys.matrices import unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
@@ -9,6 +9,8 @@ from recsys.topk import Product, top_k
 class Upa(TermAlgorithm):
     """Items rank by cosine to the heaviest terms of a user's items (Glauber and Loula, 2019)."""
 
+    gist = "It sums up this user's items in keywords, and suggests items that match them."
+    effort = Effort.COUNTING
     terms: Count = 100
     search = {
         "recency": RECENCIES,

@@ -1,7 +1,15 @@
 from typing import Literal
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, RECENCIES, Histories, Neighbourhood, Scorer, Training
+from recsys.contract import (
+    NEIGHBOURS,
+    RECENCIES,
+    Effort,
+    Histories,
+    Neighbourhood,
+    Scorer,
+    Training,
+)
 from recsys.matrices import inverse_norms, inverse_power, one_hot, row_sums, scaled
 from recsys.settings import Count
 from recsys.topk import Product, top_k
@@ -10,6 +18,8 @@ from recsys.topk import Product, top_k
 class UserKnn(Neighbourhood):
     """The most cosine-similar other users vote for their items (Su and Khoshgoftaar, 2009)."""
 
+    gist = "It finds the users who are most like this one, and suggests what they took."
+    effort = Effort.COUNTING
     neighbours: Count = 75
     votes: Literal["similarity", "count"] = "similarity"
     search = {"recency": RECENCIES, "neighbours": NEIGHBOURS}

@@ -12,8 +12,7 @@ with stepped as (
     select
         *,
         p * (count(*) over () + 1 - row_number() over (order by p, a, b)) as scaled
-    from paired_differences
-    inner join t_tests using (a, b)
+    from t_tests
 ),
 
 corrected as (

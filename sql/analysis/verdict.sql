@@ -44,7 +44,9 @@ select
     question,
     yardstick,
     over_yardstick.difference as lead_over_yardstick,
-    hybrid_is
+    hybrid_is,
+    choice
 from verdict_figures
+cross join choice
 cross join verdict_words
 cross join primary_metric

@@ -33,6 +33,13 @@ scored as (
     left join candidates using (fold, item_code)
 ),
 
+offered as (
+    select
+        countif(listable) as listable_items,
+        exists(select 1 from fill_rates) as has_content
+    from catalogue
+),
+
 stages as (
     select
         [
@@ -50,8 +57,8 @@ stages as (
             ('item rows', 'no item id', item_rows - item_rows_no_id),
             ('item rows', 'repeats merged', items_described),
             ('items', 'in the catalogue', dataset_stats.catalogue),
-            ('items', 'removed by items.where', (select countif(listable) from catalogue)),
-            ('items', 'without text', items_with_text),
+            ('items', 'removed by items.where', listable_items),
+            ('items', 'without text', if(has_content, items_with_text, listable_items)),
             ('users', 'read', users_read),
             ('users', 'outside the core', (select count(*) from users)),
             ('users', 'no positive', users),
@@ -68,6 +75,7 @@ stages as (
     cross join shortfall
     cross join tested
     cross join scored
+    cross join offered
 ),
 
 numbered as (

@@ -7,7 +7,8 @@ select
     dataset_stats.users,
     dataset_stats.items,
     dataset_stats.activities,
-    (select count(distinct user_code) from test_users) as test_users
+    (select count(distinct user_code) from test_users) as test_users,
+    (select setup from setup) as setup
 from accuracy
 inner join coverage using (recommender, k)
 inner join recommenders using (recommender)

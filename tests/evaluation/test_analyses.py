@@ -182,25 +182,35 @@ def test_pairs_that_cross_families_with_their_best_members_come_first():
     assert views("leading_pairs", 1) == ("cf", "sup", "collaborative", "content")
 
 
-def test_the_examples_are_the_first_three_users_in_their_first_folds():
-    hidden = {(1, 0): "b", (2, 0): "a", (0, 1): "a", (0, 2): "a", (0, 3): "a"}
-    lists = {"r": {(1, 0): "abc", (2, 0): "z", (0, 2): "a", (0, 3): "a"}}
+def test_an_example_is_a_users_last_fold_with_the_latest_history_first():
+    hidden = {(1, 0): "a", (2, 0): "b"} | {(0, user): "a" for user in range(1, 30)}
+    past = [(1, 0, "x", 1), (2, 0, "x", 1), (2, 0, "y", 2), (2, 0, "z", 3), (2, 0, "x", 4)]
+    past += [(0, 2, item, day) for day, item in enumerate(ITEMS[1:13], start=1)]
+    events = [
+        (fold, user, ITEMS.index(item), f"2026-01-{day:02}", None, True)
+        for fold, user, item, day in past
+    ]
     views = Views(
         hidden,
-        lists,
+        {"r": {(1, 0): "z", (2, 0): "abc", (0, 24): "a"}},
         [2],
         test_users=(TEST_USERS, [(fold, user, 1, 10 + fold) for fold, user in hidden]),
-        training=pairs({(1, 0): "y", (2, 0): "by", (0, 2): ITEMS[1:13], (0, 3): "y"}),
-        users=("user_code user_id:text", enumerate(["ann", "bob", "cy", "di"])),
-        catalogue=("item_code item_id:text", enumerate(ITEMS)),
+        known_events=("fold user_code item_code time:timestamp ordinal positive:bool", events),
+        users=("user_code user_id:text", [(user, f"u{user}") for user in range(30)]),
+        titles=(
+            "item_code item_id:text title:text",
+            [(n, i, i.upper()) for n, i in enumerate(ITEMS)],
+        ),
     )
-    assert views.rows("examples") == [
-        (1, "ann", 11, "r", 1, "a", False),
-        (1, "ann", 11, "r", 2, "b", True),
-        (1, "ann", 11, None, 1, "y", False),
-        (3, "cy", 10, "r", 1, "a", True),
-        *((3, "cy", 10, None, rank, ITEMS[rank], False) for rank in range(1, 11)),
+    rows = views.rows("examples", "* exclude (user_code)")
+    assert rows[:5] == [
+        (1, "u0", 12, "r", 1, "a", False, "A"),
+        (1, "u0", 12, "r", 2, "b", True, "B"),
+        (1, "u0", 12, None, 1, "x", False, "X"),
+        (1, "u0", 12, None, 2, "z", False, "Z"),
+        (1, "u0", 12, None, 3, "y", False, "Y"),
     ]
+    assert [(row[1], row[5]) for row in rows[5:]] == [("u2", item) for item in "mlkjihgfed"]
 
 
 def test_a_point_of_the_curve_by_hand():

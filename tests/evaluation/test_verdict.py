@@ -102,8 +102,9 @@ def test_tests_and_intervals_are_scipys_with_holms_correction():
 
 @pytest.mark.parametrize(("p", "significant"), [(0.016, True), (0.017, False)])
 def test_the_best_of_three_pairs_needs_a_p_below_a_third_of_five_per_cent(p, significant):
-    rows = [("cf", "sup", p, 2), ("cf", "top", 0.5, 2), ("sup", "top", 0.6, 2)]
-    t_tests = "a:text b:text p:double critical:double", rows
+    rows = [("cf", "sup", p), ("cf", "top", 0.5), ("sup", "top", 0.6)]
+    others = "critical test_users difference standard_error hit_rate_difference hit_rate_error"
+    t_tests = f"a:text b:text p:double {others}", [(*row, 2, 40, 1, 1, 1, 1) for row in rows]
     views = judged(steady(cf=0.3, sup=0.2, top=0.1), t_tests=t_tests)
     assert views("comparisons", "cf", "sup")[-3:] == (p, pytest.approx(3 * p), significant)
     assert views("comparisons", "cf", "top")[-2] == views("comparisons", "sup", "top")[-2] == 1

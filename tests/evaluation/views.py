@@ -16,7 +16,7 @@ from pipelines.watcher import Watcher
 ITEMS = "abcdefghijklmnopqrstuvwxyz"
 _LINEUP = (
     "recommender family:text algorithm:text position asked:bool variant_of:text members:text[] "
-    "attributes:text[] compared:bool learnt:bool max_k"
+    "attributes:text[] compared:bool learnt:bool max_k effort"
 )
 _QUESTION = "repeats:bool min_train max_users is_primary:bool"
 HELD_OUT = "fold user_code item_code history spend:double"
@@ -114,7 +114,8 @@ def _member(name, position, families):
     algorithm = "popular" if name == "top" else whole
     asked, compared = not name.startswith("("), not variant_of
     about = name, family, algorithm, position, asked, variant_of
-    return *about, members, attributes, compared, True, None
+    effort = 0 if name == "top" else {"baseline": 1, "hybrid": 3}.get(family, 2)
+    return *about, members, attributes, compared, True, None, effort
 
 
 def filler(name, header, rows):

@@ -48,7 +48,7 @@ def test_a_copy_stands_alone_under_any_name(db, demo, tmp_path):
 def test_the_file_says_what_made_it(published):
     version, settings = published.rows("select format_version, settings from about")[0]
     sup = json.loads(settings)["recommenders"]["sup"]["recommender"]["algorithm"]
-    assert (version, sup["neighbours"]) == (2, 50)
+    assert (version, sup["neighbours"]) == (3, 50)
     pairs = published.folder / "pairs.csv"
     hashes = published.rows("select path, sha256 from inputs")
     assert (str(pairs), sha256(pairs.read_bytes()).hexdigest()) in hashes
