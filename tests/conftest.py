@@ -4,12 +4,13 @@ from copy import deepcopy
 import pytest
 
 from tests.helpers import Project, cli
+from tests.postgres import running_server
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "demo" in item.fixturenames:
+        if {"demo", "postgres"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -41,6 +42,20 @@ def demo(tmp_path_factory):
     result = cli("run", "--home", home)
     assert result.exit_code == 0, result.output
     return home, result
+
+
+@pytest.fixture(scope="session")
+def _postgres_server():
+    with running_server() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(_postgres_server, monkeypatch):
+    """A real server with an empty database, whose URL is in SHOP_DATABASE. It counts as slow."""
+    _postgres_server.reset()
+    monkeypatch.setenv("SHOP_DATABASE", _postgres_server.url)
+    return _postgres_server
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,12 @@
 """Where an export must not land: on, or among, what a study reads, or in its home's own files."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from pipelines.export.named import named_by, real
+from pipelines.export.named import Named, named_by, real
+from pipelines.sources.queries.parsed import ParsedQuery
 from pipelines.study.locate import StudyFile
 from pipelines.warehouse.folder import StudyFolder, is_kept_by_home
 from pipelines.warehouse.manifest import Manifest
@@ -15,7 +17,8 @@ class Protected:
     """It goes by the study file's text, so it holds while the settings are invalid too."""
 
     def __init__(self, study: StudyFile, home: Path) -> None:
-        self._study, self._home, self._named = study, home, named_by(study)
+        self._study, self._home = study, home
+        self._named = [*named_by(study), *map(Named, _queried(study))]
         self._files: list[Collection[Path]] = [[study.path], self._noted()]
 
     def add(self, files: Collection[Path]) -> None:
@@ -51,3 +54,12 @@ class Protected:
         then, now, files = manifest.study_folder, self._study.path.parent, manifest.notes.files
         moved = (now / file.relative_to(then) for file in files if file.is_relative_to(then))
         return [*files, *moved]
+
+
+def _queried(study: StudyFile) -> Iterator[Path]:
+    """Yield the files and globs that the study's queries read."""
+    for table in study.document.values():
+        if isinstance(table, dict) and isinstance(query := table.get("query"), str):
+            with suppress(Problem):  # whatever it has in quotes is still among the named
+                for reference in ParsedQuery(query, study.path.parent).references.values():
+                    yield from reference.paths

@@ -1,13 +1,24 @@
 """The user's own files."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from pipelines.sources.base import Attributes, InteractionSource, ItemSource, LocalPath, Origin
+from pipelines.sources.queries.over_files import files_of, layout_of, query_table
+from pipelines.sources.queries.parsed import ParsedQuery, Reference
+from pipelines.sources.queries.postgres import ServerQuery, server_table
 from pipelines.sources.tables import is_database, item_text, limits, open_tables
 from pipelines.sources.tables.expression import Amount, Filter, Weight, is_steady
 from pipelines.sources.tables.layout import Layout
@@ -18,20 +29,98 @@ from pipelines.sources.tables.stack import stacked
 from pipelines.sources.tables.table import Table, loosely
 from pipelines.warehouse.database import Database, identifier
 from recsys.errors import Problem
+from recsys.settings import require_known
 
 _LEAST_AGREEMENT = 0.5
 
+Name = Annotated[str, Field(min_length=1)]
+Sql = Annotated[str, Field(min_length=1, max_length=limits.EXPRESSION)]
+
 
 class File(Layout):
-    path: LocalPath
+    """Rows from files, or from a query. `tables` and `rows` read either in the same way.
+
+    For a query: `File.model_validate({"query": ..., "database": ...}, context={"folder": ...})`.
+    """
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    path: LocalPath | None = None
+    select: Sql | None = Field(default=None, alias="query")  # a source has a method named query
+    database: str | None = None
+    """The environment variable that holds a PostgreSQL server's URL."""
+    role: ClassVar[str] = ""
+    """Its table in the study file."""
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            require_known("key", key, cls.key_names())
+        return given
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _is_no_server(cls, path: Any) -> Any:
+        if re.match(r"postgres[\w+]*:/", str(path)):
+            raise ValueError("it names files. To read from PostgreSQL, set query and database")
+        return path
+
+    @field_validator("database")
+    @classmethod
+    def _is_a_variable(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            raise ValueError(
+                'it must be the name of an environment variable, such as "SHOP_DATABASE". Put '
+                "the URL in that variable, so that its password stays out of files"
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _has_one_origin(self, info: ValidationInfo) -> Self:
+        self._folder = (info.context or {}).get("folder", self._folder)
+        if self.database and not self.select:
+            raise ValueError("database needs query, the SELECT to run on it, in place of path")
+        if self.path and self.select:
+            raise ValueError("set path or query, not both; a query names its own files")
+        if not (self.path or self.select):
+            raise ValueError("path is missing. Name a file, or give a SELECT as query")
+        try:
+            for reference in self._references:
+                layout_of(reference, self)
+        except Problem as problem:
+            raise ValueError(f"query cannot be run: {problem}") from problem
+        return self
+
+    @property
+    def origin(self) -> str:
+        """As messages name it."""
+        if self.path:
+            return str(self.path)
+        return f"{self.role}.query" if self.role else "the query"
 
     def inputs(self) -> list[Path]:
-        return matching_files(self.path)
+        if self.path:
+            return matching_files(self.path)
+        files = (file for reference in self._references for file in files_of(reference))
+        return list(dict.fromkeys(files))
+
+    def server_queries(self) -> list[ServerQuery]:
+        if self.path or not (self.database and self.select):
+            return []
+        return [ServerQuery(self.origin, self.database, self.select)]
 
     @property
     def is_repeatable(self) -> bool:
-        """A database's bytes say nothing of its log, or of the files behind its views."""
-        return not any(map(is_database, self.inputs()))
+        """A DuckDB file's bytes say nothing of its log, or of the files behind its views."""
+        if self.server_queries() or any(map(is_database, self.inputs())):
+            return False
+        return is_steady(self.select)
 
     @property
     def id_columns(self) -> tuple[str, ...]:
@@ -40,8 +129,13 @@ class File(Layout):
     @contextmanager
     def tables(self, db: Database, wanted: Sequence[str]) -> Iterator[list[Table]]:
         with ExitStack() as stack:
-            files = (open_tables(db, path, self, wanted) for path in self.inputs())
-            yield [table for file in files for table in stack.enter_context(file)]
+            if queries := self.server_queries():
+                yield [server_table(db, query) for query in queries]
+            elif parsed := self._parsed():
+                yield [stack.enter_context(query_table(db, self.origin, parsed, self, wanted))]
+            else:
+                files = (open_tables(db, path, self, wanted) for path in self.inputs())
+                yield [table for file in files for table in stack.enter_context(file)]
 
     @contextmanager
     def rows(self, db: Database, *names: str | None) -> Iterator[Rows]:
@@ -49,12 +143,21 @@ class File(Layout):
         with self.tables(db, wanted) as tables, stacked(db, tables, wanted) as sql:
             yield Rows(db, tables, wanted, self, sql, self.id_columns)
 
+    def _parsed(self) -> ParsedQuery | None:
+        """Return its query, if that is over files. A split's own file takes a query's place."""
+        if self.path or self.database or not self.select:
+            return None
+        return ParsedQuery(self.select, self._folder)
 
-Name = Annotated[str, Field(min_length=1)]
-Sql = Annotated[str, Field(min_length=1, max_length=limits.EXPRESSION)]
+    @property
+    def _references(self) -> list[Reference]:
+        parsed = self._parsed()
+        return list(parsed.references.values()) if parsed else []
 
 
 class InteractionsFile(File, InteractionSource):
+    role = "interactions"
+
     user: Name = "user_id"
     item: Name = "item_id"
     rating: Name | None = None
@@ -145,6 +248,8 @@ class InteractionsFile(File, InteractionSource):
 
 
 class ItemsFile(File, ItemSource):
+    role = "items"
+
     id: Name = "item_id"
     attributes: Attributes = ()
     title: Name | None = None
@@ -241,12 +346,12 @@ class ItemsInInteractions(ItemSource):
     def _require_about_items(self, name: str, agreement: float | None) -> None:
         if agreement is None:
             raise Problem(
-                f"{self.file.path}: too few items have several users to tell whether column "
+                f"{self.file.origin}: too few items have several users to tell whether column "
                 f'"{name}" describes the item or the interaction. If the item, use an [items] file'
             )
         if agreement < _LEAST_AGREEMENT:
             raise Problem(
-                f'{self.file.path}: column "{name}" differs between the users of one item, so it '
+                f'{self.file.origin}: column "{name}" differs between the users of one item, so it '
                 "describes the interaction. As content it would carry test pairs to the models; "
                 "take it out of interactions.attributes and items.title"
             )

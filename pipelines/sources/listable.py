@@ -52,4 +52,4 @@ class ListableItems(ItemSource):
         check = (SQL / "checks" / "ids_match.sql").read_text("utf-8")
         query = f"with usable_rows as ({described}), raw_items as ({listed}) from (\n{check}\n)"
         if problems := db.values(query):
-            raise Problem(f"{self.file.path}: {problems[0]}")
+            raise Problem(f"{self.file.origin}: {problems[0]}")

@@ -5,13 +5,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    field_validator,
+    model_validator,
+)
 
 from pipelines.sources import CONTENT_SOURCES, INTERACTION_SOURCES, ITEM_SOURCES
 from pipelines.sources.base import InteractionSource, ItemSource, Origin
 from pipelines.sources.content import ContentSource
-from pipelines.sources.files import InteractionsFile, ItemFilter, ItemsFile, ItemsInInteractions
+from pipelines.sources.files import (
+    File,
+    InteractionsFile,
+    ItemFilter,
+    ItemsFile,
+    ItemsInInteractions,
+)
 from pipelines.sources.listable import ListableItems
+from pipelines.sources.queries.postgres import ServerQuery
 from pipelines.sources.web.network import Network
 from recsys.settings import Settings, require_known
 
@@ -36,6 +50,9 @@ def _one_of(sources: Mapping[str, type[Origin]]) -> BeforeValidator:
 
 
 class Data(Settings):
+    # Dagster logs an error's causes, and a misplaced database URL would be among the inputs.
+    model_config = ConfigDict(hide_input_in_errors=True)
+
     interactions: Annotated[SerializeAsAny[InteractionSource], _one_of(INTERACTION_SOURCES)]
     items: Annotated[SerializeAsAny[ItemSource | ItemFilter] | None, _one_of(ITEM_SOURCES)] = None
     content: Annotated[
@@ -136,6 +153,11 @@ class Data(Settings):
     def inputs(self) -> list[Path]:
         """Return the files whose bytes decide the results."""
         return list(dict.fromkeys(path for it in self._origins() for path in it.inputs()))
+
+    def server_queries(self) -> list[ServerQuery]:
+        """Return all that the study asks of PostgreSQL, which a run reads in one snapshot."""
+        files = (setting for _, setting in self if isinstance(setting, File))
+        return [query for file in files for query in file.server_queries()]
 
     def _origins(self) -> list[Origin]:
         links = map(self.link_source, self.content_sources)

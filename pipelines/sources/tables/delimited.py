@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from io import StringIO
 from itertools import islice, product
 from operator import methodcaller
@@ -15,9 +15,10 @@ from pathlib import Path
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.header import HEAD_ROWS, Header, find_header
 from pipelines.sources.tables.layout import Layout, NeedsSetting
+from pipelines.sources.tables.side import side_database
 from pipelines.sources.tables.table import Table, by_name, lines_at, places, require_width
 from pipelines.sources.tables.text import utf8_copy
-from pipelines.warehouse.database import Database, DatabaseError, literal
+from pipelines.warehouse.database import DatabaseError, literal
 from recsys.errors import Problem
 
 SEPARATORS = ("\t", "::", ";", "|", ",")  # a tie goes to the one that is rarest inside values
@@ -48,12 +49,6 @@ def read_csv(
         f"max_line_size = {limits.ROW_BYTES}, buffer_size = {2 * limits.ROW_BYTES}, "
         "hive_partitioning = false)"
     )
-
-
-@cache
-def _trials() -> Database:
-    """A database for reads that may fail, since an error would end the caller's transaction."""
-    return Database()
 
 
 @dataclass(frozen=True)
@@ -103,7 +98,7 @@ class _Reader:
         with self.copy.open("ab") as file:  # as text, Windows would end it unlike the other lines
             file.write(f"\n{self.separator.join([_END] * self.width)}\n".encode())
         try:
-            reached = _trials().value(f"select bool_or(c0 = {literal(_END)}) from {self.sql}")
+            reached = side_database().value(f"select bool_or(c0 = {literal(_END)}) from {self.sql}")
         except DatabaseError as error:
             row = re.search(r"CSV Error on Line: (\d+)", str(error))
             return _Fault(int(row[1]) if row else 1, str(error))

@@ -8,18 +8,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import duckdb
-
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.long_lists import gather_chain, pack_list
 from pipelines.sources.tables.operands import Node, column_name, typed_operands
 from pipelines.sources.tables.rows import Reading, Rows
+from pipelines.sources.tables.side import MISTAKES
 from pipelines.sources.tables.spellings import NUMBER, TRUTH, Kind
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
-# Not a full disk or a lack of memory, which are no fault of the expression's.
-_MISTAKES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
 _FORBIDDEN = {"SUBQUERY", "STAR", "WINDOW", "PARAMETER", "POSITIONAL_REFERENCE", "LAMBDA"}
 # DuckDB marks year() as no steadier than now(), so its catalogue cannot tell us.
 _CLOCK_OR_CHANCE = re.compile(
@@ -28,6 +25,7 @@ _CLOCK_OR_CHANCE = re.compile(
         |transaction_timestamp|txid_current|pg_\w+_time)"?\s*(\(|/\*|--)
     | \b(current_(date|time|timestamp)|localtime|localtimestamp)\b
     | '(now|today)'
+    | \b(using\s+sample|tablesample)\b
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -97,7 +95,7 @@ class Expression:
                 "which is the limit. A long list counts as one, as in: code not in ('a', 'b', 'c')"
             )
         if node["class"] in _FORBIDDEN:
-            raise self._refusal("it may use only the values of one row")
+            raise self._refusal("it may use only the values of one row; for more, use query")
         if name := column_name(node):
             if (name, kind) not in self._mentions:
                 self._mentions.append((name, kind))
@@ -123,7 +121,7 @@ class Expression:
     def _evaluating(self) -> Iterator[None]:
         try:
             yield
-        except _MISTAKES as error:
+        except MISTAKES as error:
             raise self._refusal(str(error).splitlines()[0].partition(": ")[2]) from error
 
     def _refusal(self, cause: str) -> Problem:

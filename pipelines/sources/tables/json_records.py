@@ -140,10 +140,11 @@ def _locate(copy: Path, positions: Sequence[int]) -> str:
 def _from_python(path: Path, copy: Path) -> Path:
     """The Amazon (2014) and Steam sets are named .json, but their lines are Python literals."""
     converted = copy.with_suffix(".json")
-    with copy.open(encoding="utf-8") as source, converted.open("w", encoding="utf-8") as target:
+    with copy.open(encoding="utf-8") as source, converted.open("wb") as target:
         for number, line in enumerate(iter(partial(source.readline, limits.ROW_BYTES), ""), 1):
             try:
-                print(line.strip() and json.dumps(ast.literal_eval(line.strip())), file=target)
+                record = line.strip() and json.dumps(ast.literal_eval(line.strip()))
+                target.write(f"{record}\n".encode())
             except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
                 raise Problem(f"{path}, line {number}: neither JSON nor a Python dict") from error
     return converted

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from unicodedata import normalize
@@ -41,6 +41,13 @@ def require_width(origin: object, width: int) -> None:
         raise Problem(f"{origin} has over {limits.COLUMNS:,} columns, which is the limit")
 
 
+def require_distinct(origin: str, names: list[str]) -> None:
+    """A join's `select *` can repeat a name, and nothing says which column is meant."""
+    lowered = [name.lower() for name in names]
+    if repeated := [name for name in names if lowered.count(name.lower()) > 1]:
+        raise Problem(f'{origin} gives several columns named "{repeated[0]}"; keep or rename one')
+
+
 def places(unit: str, numbers: Sequence[int]) -> str:
     """Return, for example, "lines 3, 8". Of more than `SHOWN` numbers, the rest go unnamed."""
     listed = ", ".join(map(str, numbers[:SHOWN]))
@@ -67,13 +74,18 @@ class Table:
     """Says where the user will find rows, given their rising positions in `rows`, from 1."""
     has_numbers: bool = True
     """Whether the format stores numbers as such, so that 1.234 is not in doubt."""
+    typed: Mapping[str, list[str]] = field(default_factory=dict)
+    """As `columns`, but with the types that the format stores, if it does."""
 
     def has(self, name: str) -> bool:
         return loosely(name) in self._loose_columns
 
+    def has_one(self, name: str) -> bool:
+        return len(self._find_column(name)) == 1
+
     def column(self, name: str) -> str:
         """Return SQL for a column's value: text, or a list of text."""
-        found = self.columns.get(name) or self._loose_columns.get(loosely(name))
+        found = self._find_column(name)
         if not found:
             names = [own[:80] for own in self.columns]
             has = quoted(names[:_NAMES_SHOWN]) + " and more" * (len(names) > _NAMES_SHOWN)
@@ -98,6 +110,9 @@ class Table:
         if not found:
             return None
         return f"{self.origin}, {self.locate([row[0] for row in found])}", found[0][1]
+
+    def _find_column(self, name: str) -> list[str]:
+        return self.columns.get(name) or self._loose_columns.get(loosely(name), [])
 
     @cached_property
     def _loose_columns(self) -> dict[str, list[str]]:

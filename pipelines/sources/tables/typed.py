@@ -29,7 +29,7 @@ def read_parquet(*files: Path) -> str:
 def parquet_table(db: Database, path: Path) -> Iterator[Table]:
     """A folder such as month=3 gives a column, but only to a file that lacks it."""
     with scratch_file(path):
-        table = _table(db, str(path), path)
+        table = typed_table(db, str(path), path)
         folders = {name: [sql] for name, sql in _partitions(path) if not table.has(name)}
         yield replace(table, columns={**table.columns, **folders})
 
@@ -46,10 +46,10 @@ def database_table(db: Database, path: Path, table: str | None) -> Iterator[Tabl
     """The table goes by way of Parquet, so that the user's database is held only briefly."""
     with scratch_file(path) as copy:
         name = _export(path, table, copy)
-        yield _table(db, f'{path}, table "{name}"', copy)
+        yield typed_table(db, f'{path}, table "{name}"', copy)
 
 
-def _table(db: Database, origin: str, file: Path) -> Table:
+def typed_table(db: Database, origin: str, file: Path) -> Table:
     rows = read_parquet(file)
     try:
         relation = db.query(f"from {rows}")
@@ -62,7 +62,13 @@ def _table(db: Database, origin: str, file: Path) -> Table:
         for column in _as_text(origin, name, identifier(name), kind)
     )
     is_data = " or ".join(f"{identifier(name)} is not null" for name in relation.columns)
-    return Table(origin, rows, columns, f"({is_data})")
+    typed = by_name((name, identifier(name)) for name in relation.columns)
+    return Table(origin, rows, columns, f"({is_data})", typed=typed)
+
+
+def without_zero_fraction(text: str) -> str:
+    """Return SQL for a number's text. Whole numbers with gaps among them are saved as floats."""
+    return f"nullif(regexp_replace({text}, '\\.0+$', ''), 'nan')"
 
 
 def _export(path: Path, table: str | None, copy: Path) -> str:
@@ -105,7 +111,7 @@ def _as_text(
             yield from _as_text(origin, f"{name}.{field}", member, inner, depth + 1)
     elif kind.id in ("list", "array"):
         yield name, f"{sql}::varchar[]"
-    elif kind.id in ("float", "double", "decimal"):  # whole numbers with gaps are saved as floats
-        yield name, f"nullif(regexp_replace({sql}::varchar, '\\.0+$', ''), 'nan')"
+    elif kind.id in ("float", "double", "decimal"):
+        yield name, without_zero_fraction(f"{sql}::varchar")
     else:
         yield name, f"{sql}::varchar"

@@ -1,0 +1,1 @@
+"""A user's SELECT in place of a file: over files, by DuckDB, or on a PostgreSQL server."""

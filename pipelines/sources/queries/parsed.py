@@ -1,0 +1,135 @@
+"""Which files and columns a user's query names, by DuckDB's own parser."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pipelines.sources.base import at_home
+from pipelines.sources.tables.operands import Node
+from pipelines.sources.tables.side import side_database
+from pipelines.warehouse.database import Database
+from recsys.errors import Problem
+
+_READERS = {
+    *("read_csv", "read_csv_auto", "read_parquet", "parquet_scan", "read_xlsx", "read_duckdb"),
+    *("read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto"),
+}
+_GENERATORS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
+# DuckDB's names for our keys.
+_SYNONYMS = {"delim": "separator", "sep": "separator", "names": "columns", "table_name": "table"}
+_ALWAYS_TRUE = {"all_varchar", "header", "auto_detect", "union_by_name", "hive_partitioning"}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A place where a query reads files."""
+
+    paths: tuple[Path, ...]
+    """Files or globs."""
+    layout: dict[str, Any] = field(default_factory=dict)
+    """The keys that hold for these files alone."""
+
+
+class ParsedQuery:
+    def __init__(self, text: str, folder: Path) -> None:
+        self._folder = folder
+        self._nodes: list[Node] = []
+        self._tree = self._parse(text)
+        self.references: dict[str, Reference] = {}
+        """By the name of the relation that stands for each in `sql`."""
+        own = {cte["key"].lower() for node in self._nodes for cte in _ctes(node)}
+        for node in self._nodes:
+            if node.get("type") == "TABLE_FUNCTION":
+                self._read_function(node)
+            elif node.get("type") == "BASE_TABLE" and node["table_name"].lower() not in own:
+                self._read_name(node)
+
+    def sql(self, db: Database) -> str:
+        """Return the query, with a relation's name in place of each file."""
+        return db.value("select json_deserialize_sql(?)", json.dumps(self._tree))
+
+    @property
+    def columns(self) -> set[str]:
+        """The names that it uses for columns, whether a file's or its own."""
+        joined = {name for node in self._nodes for name in node.get("using_columns", ())}
+        return joined | {node["column_names"][-1] for node in self._nodes if "column_names" in node}
+
+    def _parse(self, text: str) -> Node:
+        def collect(node: Node) -> Node:
+            self._nodes.append(node)
+            return node
+
+        try:
+            serialised = side_database().value("select json_serialize_sql(?)", text)
+            tree: Node = json.loads(serialised, object_hook=collect)
+        except RecursionError as error:
+            raise Problem("it is nested too deeply") from error
+        if tree["error"] and tree["error_type"] == "parser":
+            raise Problem(tree["error_message"].splitlines()[0])
+        if tree["error"] or len(tree["statements"]) != 1:
+            raise Problem("it must be one SELECT, as a query can only read")
+        return tree
+
+    def _read_name(self, node: Node) -> None:
+        name = ".".join(node["qualified_name"]["path"])
+        if not (Path(name).suffix or (self._folder / name).is_file()):
+            raise Problem(
+                f"\"{name}\" is not a file. Name one in quotes, as in from 'orders.csv'; for "
+                "a table in PostgreSQL, set database"
+            )
+        self._stand_in(node, [name], {})
+
+    def _read_function(self, node: Node) -> None:
+        function = node["function"]["function_name"]
+        if function in _GENERATORS:
+            return
+        if function not in _READERS or not node["function"]["arguments"]:
+            raise Problem(f"{function}() cannot be used. Name a file, as in from 'orders.csv'")
+        first, *options = node["function"]["arguments"]
+        names = _constant(first["expression"])
+        names = names if isinstance(names, list) else [names]
+        if not (names and all(isinstance(name, str) for name in names)):
+            raise Problem(f"{function}() must be given its files' names in quotes")
+        layout = {
+            _SYNONYMS.get(key, key): value
+            for key, value in map(_option, options)
+            if not (key in _ALWAYS_TRUE and value is True)
+        }
+        self._stand_in(node, names, layout)
+
+    def _stand_in(self, node: Node, names: list[str], layout: dict[str, Any]) -> None:
+        if any("://" in name for name in names):
+            raise Problem("it names a URL, but can read only local files")
+        reference = Reference(
+            tuple((self._folder / at_home(Path(name))).resolve() for name in names), layout
+        )
+        known = (name for name, other in self.references.items() if other == reference)
+        relation = next(known, f"_file{len(self.references)}")
+        self.references[relation] = reference
+        kept = {key: node[key] for key in ("sample", "column_name_alias")}
+        alias = node["alias"] or Path(names[0]).name.partition(".")[0]  # as DuckDB names a file
+        node.clear()
+        node.update(kept, type="BASE_TABLE", alias=alias, table_name=relation)
+
+
+def _ctes(node: Node) -> list[Node]:
+    return node.get("cte_map", {}).get("map", [])
+
+
+def _option(argument: Node) -> tuple[str, Any]:
+    """Read `key = value` or `key := value`."""
+    expression = argument["expression"]
+    if expression["type"] == "COMPARE_EQUAL" and "column_names" in expression["left"]:
+        return expression["left"]["column_names"][-1].lower(), _constant(expression["right"])
+    return (argument.get("name") or expression["alias"]).lower(), _constant(expression)
+
+
+def _constant(node: Node) -> Any:
+    """Return text, a truth or a list of those. None for anything else."""
+    if node.get("function_name") == "list_value":
+        return [_constant(argument["expression"]) for argument in node["arguments"]]
+    literal = node.get("literal", {})
+    if literal.get("kind") == "BOOLEAN":
+        return literal["text"].lower() == "true"
+    return literal["text"] if literal.get("kind") == "STRING" else None

@@ -1,0 +1,129 @@
+"""`query` over files."""
+
+import json
+
+import pytest
+
+from pipelines.export.protected import Protected
+from pipelines.sources.files import InteractionsFile, ItemsFile
+from pipelines.study.locate import locate
+from pipelines.warehouse.database import Database
+from recsys.errors import Problem
+from tests.inputs.reading import rows_of, written
+
+
+@pytest.fixture
+def shop(tmp_path):
+    orders = "Orders, March\n\norder_id;customer;day\n1;007;14/03/2024\n2; 7;02/04/2024\n"
+    written(tmp_path / "orders.csv", orders)
+    lines = "order_id,sku,quantity,price\n1,0042,2,4.50\n1,2.10,10,1.25\n2,2.1,9,3.00\n"
+    written(tmp_path / "lines.csv", lines)
+    return tmp_path
+
+
+def source(folder, query, kind=InteractionsFile, **keys):
+    return kind.model_validate({"query": query, **keys}, context={"folder": folder})
+
+
+def read(folder, query, columns="user_id, item_id", **keys):
+    return sorted(rows_of(source(folder, query, **keys), columns))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        "'orders.csv' join 'lines.csv' using (order_id)",
+        "'orders.csv' join \"lin*.csv\" l on orders.order_id = l.order_id",
+        "orders.csv join (with all_lines as (from lines.csv) from all_lines) using (order_id)",
+        "read_csv('orders.csv', delim = ';') o join read_csv(['lines.csv'], all_varchar := true) "
+        "using (order_id); -- the end",
+    ],
+)
+def test_orders_join_their_lines_and_ids_keep_their_spelling(shop, files):
+    query = f"select customer as user_id, sku as item_id from {files}"
+    assert read(shop, query) == [("007", "0042"), ("007", "2.10"), ("7", "2.1")]
+    assert sorted(source(shop, query).inputs()) == [shop / "lines.csv", shop / "orders.csv"]
+
+
+def test_a_variant_is_filled_from_its_product(tmp_path):
+    written(tmp_path / "products.csv", "Handle,Title,Variant SKU\nmug,Mug,01\nmug,,02\ncap,Cap,3\n")
+    query = """
+        select "Variant SKU" as item_id, max(Title) over (partition by Handle) as title
+        from 'products.csv'
+    """
+    found = read(tmp_path, query, "*", kind=ItemsFile, attributes=["title"])
+    assert found == [("01", "Mug"), ("02", "Mug"), ("3", "Cap")]
+
+
+def test_lost_zeros_are_mended_and_lines_are_unnested(tmp_path):
+    order = {"user": {"id": 7}, "lines": [{"isbn": 123}, {"isbn": 4567}]}
+    written(tmp_path / "orders.jsonl", json.dumps(order))
+    query = """
+        select "user.id" as user_id, lpad(unnest(lines) ->> 'isbn', 5, '0') as item_id
+        from 'orders.jsonl'
+    """
+    assert read(tmp_path, query) == [("7", "00123"), ("7", "04567")]
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    with Database() as db:
+        rows = "select 17850.0::double as user_id, 'a' as item_id, date '2024-03-04' as day"
+        db.run(f"copy ({rows}) to '{tmp_path}/a.parquet'")
+    query = "from read_parquet('*.parquet') where year(day) = 2024"
+    assert read(tmp_path, query) == [("17850", "a")]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("copy (select 1) to 'out.csv'", "must be one SELECT"),
+        ("select 1; select 2", "must be one SELECT"),
+        ("selec 1 from", "syntax error"),
+        ("from orders", "is not a file.*set database"),
+        ("from read_text('orders.csv')", r"read_text\(\) cannot be used"),
+        ("from read_csv('orders' || '.csv')", "names in quotes"),
+        ("from read_csv('orders.csv', ignore_errors = true)", 'unknown key "ignore_errors"'),
+        ("from 'absent.csv'", "absent.csv is not a file"),
+        ("select custmer from 'orders.csv'", 'query cannot be run.*custmer.*"customer"'),
+        ("from 'orders.csv' a, 'lines.csv' b", 'several columns named "order_id"'),
+        ("from 'orders.csv'", 'interactions.query has no column "user_id"'),
+        ("select day::int from 'orders.csv'", "14/03/2024"),
+    ],
+)
+def test_a_mistaken_query_is_explained(shop, query, message):
+    with pytest.raises((Problem, ValueError), match=message):
+        read(shop, query)
+
+
+def test_a_bad_row_is_named_by_its_file_and_line(shop):
+    written(shop / "lines.csv", "user_id,item_id\na,b\nc,d\ne,f,g\n")
+    with pytest.raises(Problem, match=r"lines\.csv, line 4"):
+        read(shop, "from 'lines.csv'")
+
+
+def test_a_query_on_the_clock_or_on_chance_is_read_every_time(shop):
+    assert source(shop, "from 'lines.csv'").is_repeatable
+    for rest in ("where current_date > date '2020-01-01'", "using sample 2"):
+        assert not source(shop, f"from 'lines.csv' {rest}").is_repeatable
+
+
+def test_its_files_decide_whether_a_study_is_current(project):
+    project.configure(interactions={"path": None, "query": "from 'pairs.csv'"}).run()
+    assert json.loads(project.rows("select settings from about")[0][0])["interactions"]["query"]
+    assert (str(project.folder / "pairs.csv"),) in project.rows("select path from inputs")
+    with project.start() as run:
+        assert run.current()
+    with (project.folder / "pairs.csv").open("a") as file:
+        file.write("newcomer,i1\n")
+    with project.start() as run:
+        assert not run.current()
+
+
+def test_no_export_lands_among_its_files(project):
+    query = "-- this year's\nfrom pairs.csv union all from 'more/part-?.csv'"
+    project.configure(interactions={"path": None, "query": query})
+    protected = Protected(locate(project.file), project.home)
+    for name in ("pairs.csv", "more/part-1.csv"):
+        with pytest.raises(Problem, match="own files"):
+            protected.require_free(project.folder / name)
+    protected.require_free(project.folder / "lists.csv")
