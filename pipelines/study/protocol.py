@@ -38,6 +38,8 @@ class Protocol(Settings):
 
     label: ClassVar[str]
     """How the report names the split. It may show the columns of `protocol`, in braces."""
+    task: ClassVar[str] = "finding the items that were hidden from each user's history"
+    """What the recommenders are asked to do, in plain words, with braces as in `label`."""
     scope: ClassVar[str] = "on this data"
     """What a winner wins on."""
     follows_order: ClassVar[bool] = False
@@ -118,6 +120,7 @@ class Protocol(Settings):
 
 class Given(Protocol):
     label = "Given-{hidden} split with {folds} folds"
+    task = "finding {hidden} items hidden at random from each user's history"
     hides_at_random = True
     hidden: Annotated[
         Count, Column("bigint", "Under given, the items hidden from each test user.")
@@ -128,6 +131,7 @@ class Given(Protocol):
 
 class Time(Protocol):
     label = "Split by time, {folds} windows of {window_days} days"
+    task = "predicting what each user would take in the next {window_days} days"
     follows_order = follows_calendar = True
     window_days: Annotated[
         int,
@@ -156,6 +160,7 @@ class Time(Protocol):
 
 class Last(Protocol):
     label = "Each user's last item hidden"
+    task = "predicting each user's latest item from their earlier ones"
     follows_order = True
     repeats: Repeats = False
 
@@ -166,6 +171,7 @@ class Last(Protocol):
 
 class ColdItems(Protocol):
     label = "Cold-item split with {folds} folds"
+    task = "suggesting new items, which nobody has taken yet"
     scope = "for new items"
     hides_at_random = True
     has_sales = False
@@ -174,6 +180,7 @@ class ColdItems(Protocol):
 
 class Files(Protocol):
     label = "Fixed split from your own files"
+    task = "predicting the items in the study's test file"
     test: LocalPath
     validation: LocalPath | None = None
     repeats: Repeats = False
