@@ -172,13 +172,30 @@ def serve_archive(server, ids=ITEMS):
         server.routes[capture(n)] = Reply(article_page(n), headers=CAPTURED)
 
 
+def films_in(request):
+    return re.findall(r'"(tt\d+)"', request.query["query"])
+
+
 def wikidata(request):
     rows = [
         {"imdb": {"value": film}, name: {"value": value}}
-        for film in re.findall(r'"(tt\d+)"', request.query["query"])
+        for film in films_in(request)
         for name, value in [("article", f"Tale & {film}"), ("subject", f"tide{film[-1]}")]
     ]
     return json.dumps({"results": {"bindings": rows}})
+
+
+def rationed(answer):
+    """Allow one query a minute, as Wikidata does at its strictest. An early one costs 1,000 s."""
+    open_from = 0
+
+    def route(request):
+        nonlocal open_from
+        is_early = request.time < open_from
+        open_from = request.time + (1000 if is_early else 60)
+        return Reply(status=429, headers={"Retry-After": 1000}) if is_early else answer(request)
+
+    return route
 
 
 def wikipedia(request):

@@ -1,6 +1,24 @@
+from itertools import pairwise
+
 import pytest
 
+from pipelines.watcher import Watcher
 from recsys.errors import Problem
+
+
+class Listener(Watcher):
+    def __init__(self):
+        self.said, self.progress = [], []
+
+    def say(self, message):
+        self.said.append(message)
+
+    def advance(self, task, done, total):
+        self.progress.append((task, done, total))
+
+
+def pauses(requests):
+    return [round(later.time - earlier.time, 3) for earlier, later in pairwise(requests)]
 
 
 def problem(study, relation="items"):

@@ -2,11 +2,12 @@
 
 import socket
 import threading
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
+
+from pipelines.sources.web import clock
 
 
 @dataclass
@@ -29,14 +30,14 @@ class Server:
     """`routes` maps a path to a body, a Reply, a function of the Request, or a list of those.
 
     A list is served in turn, and its last entry from then on. Other paths are 404.
+    With `keep_alive`, a connection serves many requests. The first `drops` are closed at once.
     """
 
-    def __init__(self, tls=None):
+    def __init__(self, tls=None, keep_alive=False, drops=0):
         self.routes, self.requests, self.closing = {}, [], threading.Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self.tls, self.drops, self.connections = tls, drops, 0
+        self._http = _Listener(("127.0.0.1", 0), _KeptAlive if keep_alive else _Handler)
         self._http.site = self
-        if tls:
-            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
 
@@ -64,10 +65,34 @@ class Server:
         return found if isinstance(found, Reply) else Reply(found)
 
 
+class _Listener(ThreadingHTTPServer):
+    def get_request(self):
+        connection, address = super().get_request()
+        self.site.connections += 1
+        if self.site.connections <= self.site.drops:
+            with connection:
+                connection.recv(2**16)
+            raise ConnectionAbortedError
+        if self.site.tls:
+            connection = self.site.tls.wrap_socket(connection, server_side=True)
+        return connection, address
+
+
 class _Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
     def do_GET(self):
-        url = urlsplit(self.path)
-        request = Request(url.path, dict(parse_qsl(url.query)), self.headers, time.time())
+        if len(self.path) > 8000:
+            self.send_error(414)
+        else:
+            self._answer(urlsplit(self.path).query)
+
+    def do_POST(self):
+        self._answer(self.rfile.read(int(self.headers["Content-Length"])).decode())
+
+    def _answer(self, form):
+        path = urlsplit(self.path).path
+        request = Request(path, dict(parse_qsl(form)), self.headers, clock.now())
         reply = self.server.site.reply(request)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         sized = isinstance(body, bytes)
@@ -82,6 +107,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class _KeptAlive(_Handler):
+    protocol_version = "HTTP/1.1"
 
 
 def closed_port():

@@ -6,8 +6,8 @@ import pytest
 
 from tests.sources import formats
 from tests.sources.formats import PAIRS, capture, citeulike_a, citeulike_t, serve_archive, write
-from tests.sources.helpers import change_content, item, problem, statuses
-from tests.sources.server import Reply
+from tests.sources.helpers import change_content, item, pauses, problem, statuses
+from tests.sources.server import Reply, Server
 
 
 def public(study, source, files):
@@ -183,3 +183,26 @@ def test_only_captures_from_before_the_closure_count(archived, server):
         "absent": 1,
         "failed": 1,
     }
+
+
+def test_one_connection_serves_every_redirect_and_error_of_the_archive(dump):
+    with Server(keep_alive=True) as archive:
+        serve_archive(archive)
+        archive.routes[capture(1, "20160101000000")].body = "<p>Found elsewhere.</p>"
+        archive.routes[capture(2)] = Reply("<p>Never archived.</p>", 404)
+        dump.configure(content=[{"source": "citeulike-pages", "base_url": archive.url}])
+        assert statuses(dump) == {"found": 39, "absent": 1}
+    assert (len(archive.requests), archive.connections) == (81, 1)
+
+
+@pytest.mark.parametrize("status", [403, 429, 503])
+def test_an_error_that_the_archive_replays_is_an_absent_article(archived, server, status):
+    server.routes[capture(3)] = Reply("Go away", status, formats.CAPTURED | {"Retry-After": 9999})
+    assert statuses(archived) == {"found": 39, "absent": 1}
+    assert max(pauses(server.requests)) == 0
+
+
+def test_the_archives_own_429_is_sat_out_for_a_minute(archived, server):
+    server.routes[capture(3)] = [Reply(status=429), server.routes[capture(3)]]
+    assert statuses(archived.configure(network={"retries": 3})) == {"found": 40}
+    assert max(pauses(server.requests)) == 60

@@ -3,7 +3,7 @@ import ssl
 import time
 from datetime import UTC, datetime
 from email.utils import formatdate
-from itertools import pairwise, repeat
+from itertools import repeat
 
 import pytest
 import trustme
@@ -11,16 +11,10 @@ import trustme
 from pipelines.sources.web import errors
 from pipelines.sources.web.client import PAGE_LIMIT
 from pipelines.sources.web.download import download
-from pipelines.sources.web.fetcher import Fetcher
 from pipelines.sources.web.network import Network
-from pipelines.watcher import Watcher
 from recsys.errors import Problem
+from tests.sources.helpers import pauses
 from tests.sources.server import Reply, Server, closed_port
-
-
-@pytest.fixture
-def fetcher(tmp_path):
-    return lambda **keys: Fetcher(tmp_path, Network(**{"delay": 0, "retries": 0} | keys), Watcher())
 
 
 def get(fetcher, url, crawl=False):
@@ -78,8 +72,8 @@ def test_a_reply_that_stalls_trickles_or_breaks_off_is_given_up(fetcher, server)
             get(fetcher(timeout=0.2), server.url + "/page")
 
 
-def test_the_body_of_a_redirect_is_not_read(fetcher, server):
-    server.routes = {"/old": Reply(trickle(), 301, {"Location": "/new"}), "/new": "here"}
+def test_the_endless_body_of_a_redirect_is_given_up(fetcher, server):
+    server.routes = {"/old": Reply(repeat(bytes(2**16)), 301, {"Location": "/new"}), "/new": "here"}
     assert get(fetcher(), server.url + "/old") == b"here"
 
 
@@ -95,6 +89,30 @@ def test_a_retry_is_never_early(fetcher, server):
     assert server.requests[1].time - server.requests[0].time >= 2
 
 
+def test_a_429_with_no_retry_after_costs_a_minute_in_this_run_or_the_next(fetcher, server):
+    server.routes["/page"] = [*[Reply(status=429)] * 3, "fine"]
+    with pytest.raises(errors.Throttled):
+        get(fetcher(), server.url + "/page")
+    assert get(fetcher(retries=3), server.url + "/page") == b"fine"
+    assert pauses(server.requests) == [60, 60, 60]
+
+
+def test_a_site_that_always_throttles_is_given_up(fetcher, server):
+    server.routes["/page"] = Reply(status=429, headers={"Retry-After": 1})
+    with pytest.raises(errors.Throttled):
+        get(fetcher(retries=3), server.url + "/page")
+    assert pauses(server.requests) == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]
+
+
+def test_a_refusal_gives_the_sites_reason_and_asks_for_a_contact(fetcher, server):
+    page = "<html><style>p {}</style><p>Please set a <b>user-agent</b>, not %s</p></html>"
+    server.routes["/page"] = lambda request: Reply(page % request.headers["User-Agent"], 403)
+    with pytest.raises(errors.Blocked, match=r'saying "Please set a user-agent.*RECSYS_CONTACT'):
+        get(fetcher(), server.url + "/page")
+    with pytest.raises(errors.Blocked, match=r'Please set .*\(\[your contact\]\)"$'):
+        get(fetcher(contact="me@example.org"), server.url + "/page")
+
+
 @pytest.mark.parametrize("when", ["86400", formatdate(time.time() + 86400, usegmt=True)], ids="sd")
 def test_a_long_retry_after_stops_later_runs_too(fetcher, server, when):
     server.routes["/page"] = Reply(status=429, headers={"Retry-After": when})
@@ -108,17 +126,17 @@ def test_a_long_retry_after_stops_later_runs_too(fetcher, server, when):
 @pytest.mark.parametrize(("delay", "robots"), [(0.1, ""), (0, "User-agent: *\nCrawl-delay: 0.1")])
 def test_requests_keep_the_pace(fetcher, server, delay, robots):
     server.routes = {"/robots.txt": robots, "/page": "fine"}
-    paced, started = fetcher(delay=delay), time.time()
+    paced = fetcher(delay=delay)
     for _ in range(4):
         get(paced, server.url + "/page", crawl=True)
-    assert all(later.time > first.time for first, later in pairwise(server.requests))
-    assert server.requests[-1].time - started >= 0.39
+    assert pauses(server.requests) == [0.1] * 4
 
 
 def test_no_setting_hurries_a_public_service():
     article = "https://en.wikipedia.org/w/api.php"
     assert Network(delay=0).pace(article) == 6
     assert Network(delay=0, contact="me@example.org").pace(article) == 0.3
+    assert Network(delay=0, contact="me@example.org").pace("https://query.wikidata.org") > 60
     assert Network(delay=0).pace("https://notwikipedia.org") == 0
 
 
@@ -160,10 +178,10 @@ def secure_server(tmp_path, monkeypatch):
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "authority.pem"))
 
-    def start(**validity):
+    def start(drops=0, **validity):
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert("127.0.0.1", **validity).configure_cert(tls)
-        return Server(tls)
+        return Server(tls, drops=drops)
 
     return start
 
@@ -172,7 +190,14 @@ def test_an_expired_certificate_is_refused(fetcher, secure_server):
     with secure_server(not_after=datetime(2020, 1, 1, tzinfo=UTC)) as server:
         server.routes["/data"] = "fine"
         with pytest.raises(Problem, match=r"certificate has expired.*Use your own"):
-            download(fetcher(), server.url, {"data": None}, "Use your own")
+            download(fetcher(retries=3), server.url, {"data": None}, "Use your own")
+    assert server.connections == 1
+
+
+def test_a_dropped_handshake_is_tried_again_even_at_first_contact(fetcher, secure_server):
+    with secure_server(drops=2) as server:
+        server.routes["/page"] = "fine"
+        assert get(fetcher(retries=2), server.url + "/page") == b"fine"
 
 
 def test_a_redirect_cannot_drop_https(fetcher, secure_server, server):

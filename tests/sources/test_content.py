@@ -118,13 +118,6 @@ def test_each_value_comes_from_the_first_source_that_has_one(project):
     assert list(item(project, "i3").values()) == ["i3", None, None, None]
 
 
-@pytest.fixture
-def plots(films, server):
-    serve_wikimedia(server)
-    entry = {"source": "wikipedia", "base_url": server.url, "wikidata_url": server.url}
-    return films.configure(content=[entry])
-
-
 def test_wikipedia_gives_the_plot_section_and_wikidata_is_asked_in_batches(plots, server):
     more = json.dumps({"continue": {"excontinue": 1}, "query": {"pages": [{}]}})
     server.routes["/w/api.php"] = [more, formats.wikipedia]

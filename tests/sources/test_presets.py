@@ -14,7 +14,7 @@ from pipelines.study.study import Study
 from tests.helpers import ROOT, cli
 from tests.sources import formats
 from tests.sources.formats import serve_files, zipped
-from tests.sources.server import Server
+from tests.sources.server import Reply, Server
 
 FILM = {"title", "genres", "stars", "writers", "directors", "release", "synopsis", "keywords"}
 ARTICLE = {"title", "abstract", "authors", "publication", "publisher", "source", "tags", "year"}
@@ -45,6 +45,8 @@ def point_at_stand_ins(settings, server, wikimedia):
     formats.serve_titles(server)
     formats.serve_archive(server)
     formats.serve_wikimedia(wikimedia)
+    throttled = Reply(status=429, headers={"Retry-After": 1000})
+    wikimedia.routes["/sparql"] = [throttled, formats.rationed(formats.wikidata)]
     for entry in settings.get("content", []):
         entry["base_url"] = server.url
         if entry["source"] == "wikipedia":
@@ -63,6 +65,7 @@ def test_from_an_empty_home_to_a_report(project, server, name):
         result = project.cli("run")
     assert result.exit_code == 0, result.output
     assert result.stderr.count("This study fetches") == 1
+    assert ("waiting 0:16:39" in result.stderr) == (name == "movielens-1m")
     filled = dict(project.rows("select attribute, fill_rate from fill_rates"))
     assert set(filled) == ATTRIBUTES[name]
     assert min(filled.values()) > 0.5

@@ -2,20 +2,20 @@
 
 import gzip
 import hashlib
+import shutil
 import zipfile
 import zlib
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 from pipelines.disk import whole_or_nothing
-from pipelines.sources.web.errors import FetchError
+from pipelines.sources.web.errors import Blocked, FetchError, Transient, Unreachable
 from pipelines.sources.web.fetcher import Fetcher
 from recsys.errors import Problem
 
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error)
 """What reading a damaged archive raises."""
-DOWNLOAD_LIMIT = 3 * 10**9
+_GZIP_MARK = b"\x1f\x8b"
 
 
 def download(
@@ -28,14 +28,26 @@ def download(
             if path.exists() and checksum in (None, _checksum_like(checksum, path)):
                 continue
             try:
-                with whole_or_nothing(path) as unchecked:
-                    with unchecked.open("wb") as file:
-                        progress = partial(fetcher.watcher.advance, f"downloading {name}")
-                        fetcher.client.download(url, file, DOWNLOAD_LIMIT, progress)
-                    _require_sound(unchecked, name, checksum)
+                _fetch(fetcher, url, path, checksum)
             except FetchError as error:
                 raise Problem(f"Could not download {url}: {error}. {local_route}") from error
         return shelf.folder
+
+
+def _fetch(fetcher: Fetcher, url: str, path: Path, checksum: str | None) -> None:
+    from pipelines.sources.web.transfer import Transfer  # requests is slow to import
+
+    transfer = Transfer(fetcher, url, path)
+    try:
+        transfer.complete()
+        _require_sound(transfer.file, path.name, checksum)
+    except FetchError as error:
+        if transfer.is_worth_keeping and isinstance(error, Transient | Unreachable | Blocked):
+            raise FetchError(f"{error}. The next run goes on from where it stopped") from error
+        transfer.discard()
+        raise
+    transfer.file.replace(path)
+    transfer.discard()
 
 
 def _checksum_like(expected: str | None, path: Path) -> str | None:
@@ -45,11 +57,21 @@ def _checksum_like(expected: str | None, path: Path) -> str | None:
         return hashlib.file_digest(file, "md5" if len(expected) == 32 else "sha256").hexdigest()
 
 
+def _undo_second_gzip(path: Path) -> None:
+    """A server that compresses all that it sends has packed a .gz file twice."""
+    with gzip.open(path) as inner:
+        if inner.read(len(_GZIP_MARK)) != _GZIP_MARK:
+            return
+    with whole_or_nothing(path) as once, gzip.open(path) as inner, once.open("wb") as file:
+        shutil.copyfileobj(inner, file)
+
+
 def _require_sound(path: Path, name: str, checksum: str | None) -> None:
     try:
         if name.endswith(".zip"):
             zipfile.ZipFile(path).close()  # its index is at its end
         elif name.endswith(".gz"):
+            _undo_second_gzip(path)
             with gzip.open(path) as file:
                 while file.read(2**20):
                     pass

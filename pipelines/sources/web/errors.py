@@ -20,7 +20,13 @@ class Transient(FetchError):
     """Another try may work."""
 
 
+class Unfinished(Transient):
+    """The server began and did not finish, as when it is asked for too much at once."""
+
+
 class Throttled(Transient):
+    """The server asks us to wait."""
+
     status = "blocked"
     ends_crawl = True
 

@@ -29,4 +29,4 @@ class Fetcher:
         if self._notices:
             heading = "This study fetches, once for all the studies in its home folder:"
             self.watcher.say("\n- ".join([heading, *self._notices]))
-        return Client(self.network, Manners(self.network, self.store, self.watcher.say))
+        return Client(self.network, Manners(self.network, self.store, self.watcher))

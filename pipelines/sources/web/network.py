@@ -12,7 +12,7 @@ from recsys.settings import Settings
 # The least seconds between two requests to a public service: with a contact, and without.
 _PACES = {
     "imdb.com": (1, 1),
-    "wikidata.org": (1, 6),
+    "wikidata.org": (65, 65),  # a second query within a minute can cost a wait of 1,000 s
     "wikipedia.org": (0.3, 6),
     "archive.org": (0.25, 0.25),
 }
