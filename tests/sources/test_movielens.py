@@ -11,6 +11,7 @@ from tests.sources.server import Reply, closed_port
 
 TITLE = "Café: Deux, Le (1999)"
 FLAGS = "|".join("1" if place in (4, 18) else "0" for place in range(19))
+FILMS = f"9::{TITLE}::Children's|Western\n8::None::(no genres listed)\n"
 LAYOUTS = {
     "100k": {
         "u.data": "1\t9\t4\t86400\n1\t8\t3\t0\n",
@@ -19,11 +20,10 @@ LAYOUTS = {
     **{
         name: {
             "ratings.dat": "1::9::4::86400\n1::8::3::0\n",
-            "movies.dat": f"9::{TITLE}::Children's|Western\n8::None::(no genres listed)\n".encode(
-                code
-            ),
+            "movies.dat": FILMS.encode(code),
+            third: "",
         }
-        for name, code in [("1m", "latin-1"), ("10m", "utf-8")]
+        for name, code, third in [("1m", "latin-1", "users.dat"), ("10m", "utf-8", "tags.dat")]
     },
     "25m": {
         "ratings.csv": "userId,movieId,rating,timestamp\r\n1,9,4.0,86400\r\n1,8,3.0,0\r\n",
@@ -46,6 +46,15 @@ def test_every_layout_reads_alike(study, layout, path):
         ("1", "9", 4, datetime(1970, 1, 2)),
     ]
     assert study.built("items") == [("8", "None", []), ("9", TITLE, ["Children's", "Western"])]
+
+
+@pytest.mark.parametrize("code", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("setting", [{"encoding": "utf-8"}, {"dataset": "ml-10m"}])
+def test_titles_in_another_encoding_than_the_releases_are_never_garbled(study, code, setting):
+    write(study.folder / "ml", LAYOUTS["1m"] | {"movies.dat": FILMS.encode(code)})
+    study.configure(interactions={"source": "movielens", "path": "ml"})
+    assert 'set encoding = "utf-8"' in problem(study)
+    assert item(study.configure(interactions=setting), 9)["title"] == TITLE
 
 
 def test_a_download_serves_every_study_and_its_rows_say_where_they_came_from(study, server):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator
 
@@ -38,6 +38,16 @@ def _known(dataset: str) -> str:
 class _Zip(Dataset):
     dataset: Annotated[str, AfterValidator(_known)] = "ml-1m"
     base_url: BaseUrl = "https://files.grouplens.org/datasets/movielens"
+    encoding: Literal["latin-1", "utf-8"] | None = None
+    """Of the titles, in a copy that was saved anew."""
+
+    @property
+    def release(self) -> Release:
+        published = "utf-8" if self.dataset == "ml-10m" else None
+        return Release(self.local, self.encoding or published)
+
+    def location(self) -> dict[str, Any]:
+        return super().location() | {"encoding": self.encoding}
 
     @property
     def local_route(self) -> str:
@@ -64,7 +74,7 @@ class _Zip(Dataset):
 class Films(_Zip, ItemSource):
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with Release(self.local).films(db) as films:
+        with self.release.films(db) as films:
             yield f"select item_id, {', '.join(self.attributes)} from ({films})"
 
 
@@ -104,7 +114,7 @@ class Links(Films):
 
     def fetch(self, fetcher: Fetcher) -> Self:
         own = super().fetch(fetcher)
-        if Release(own.local).layout is FLAGS:
+        if own.release.layout is FLAGS:
             raise Problem(_NO_LINKS)
         return (
             own.model_copy(update={"lender": self.lender.fetch(fetcher)}) if own._borrows else own
@@ -112,7 +122,7 @@ class Links(Films):
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        own = Release(self.local)
+        own = self.release
         later = Release(self.lender.local) if self._borrows else own
         with later.links(db) as links:
             if later is own or CSV.films not in later.files:
@@ -160,5 +170,5 @@ class MovieLens(_Zip, InteractionSource):
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:
-        with Release(self.local).ratings(db) as ratings:
+        with self.release.ratings(db) as ratings:
             yield ratings

@@ -1,9 +1,11 @@
 """MovieLens's three layouts, in a zip or a folder."""
 
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from pipelines.scratch import scratch_folder
@@ -32,15 +34,17 @@ CSV = Layout("ratings.csv", "movies.csv")
 DAT = Layout("ratings.dat", "movies.dat")
 FLAGS = Layout("u.data", "u.item")
 LAYOUTS = (CSV, DAT, FLAGS)
-_FILES = {LINKS, *(name for it in LAYOUTS for name in (it.ratings, it.films))}
+_TAGS = "tags.dat"  # ml-10m has it, and ml-1m, whose other files have the same names, does not
+_FILES = {LINKS, _TAGS, *(name for it in LAYOUTS for name in (it.ratings, it.films))}
 _SEPARATORS = {DAT.ratings: "::", DAT.films: "::", FLAGS.ratings: "\t", FLAGS.films: "|"}
+_UTF_8_AS_LATIN_1 = re.compile("Ã[\x80-\xbf]|ï»¿")
 
 
 class Release:
     """A zip, a folder, or a bare links.csv."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path, self._encoding = path, encoding
         if path.is_dir():
             self.files = _outermost(map(str, [*path.glob("*"), *path.glob("*/*")]))
         elif path.suffix.lower() == ".csv":
@@ -90,7 +94,7 @@ class Release:
         """Yield SQL for some columns as text. CSV files name theirs; the others go by order."""
         with self._unpacked(name) as file, ExitStack() as stack:
             if name in _SEPARATORS:
-                copy = stack.enter_context(utf8_copy(file, _encoding(file)))
+                copy = stack.enter_context(self._in_utf8(file))
                 rows = read_csv(copy, _SEPARATORS[name], len(columns), quote="")
                 values = [f"trim(c{place})" for place in range(len(columns))]
             else:
@@ -98,6 +102,13 @@ class Release:
                 rows, values = table.rows, [table.id(column) for column in columns]
             names = ", ".join(map(identifier, columns))
             yield f"(select {', '.join(values)} from {rows}) as file({names})"
+
+    def _in_utf8(self, file: Path) -> AbstractContextManager[Path]:
+        """The titles of ml-100k and ml-1m are Latin-1. All else is UTF-8."""
+        published = "utf-8" if _TAGS in self.files else "latin-1"
+        if file.name in (DAT.films, FLAGS.films) and (self._encoding or published) == "latin-1":
+            return utf8_copy(file, "latin-1", partial(_unless_garbled, file))
+        return utf8_copy(file, "utf-8-sig")
 
     @contextmanager
     def _unpacked(self, name: str) -> Iterator[Path]:
@@ -142,12 +153,11 @@ def _outermost(paths: Iterable[str]) -> dict[str, str]:
     return outermost[0] if len(outermost) == 1 else {}
 
 
-def _encoding(file: Path) -> str:
-    """ml-1m is Latin-1 and ml-10m is UTF-8, under the same file names."""
-    if file.name not in (DAT.films, FLAGS.films):
-        return "utf-8-sig"
-    try:
-        file.read_bytes().decode()
-    except UnicodeDecodeError:
-        return "latin-1"
-    return "utf-8-sig"
+def _unless_garbled(file: Path, text: str) -> str:
+    """Any bytes pass for Latin-1, so a copy that was saved anew would be misread in silence."""
+    if found := _UTF_8_AS_LATIN_1.search(text):
+        raise Problem(
+            f'{file.name} has "{found[0]}", so it is not Latin-1 as GroupLens published it. If '
+            'it is your own copy, set encoding = "utf-8" under [interactions]'
+        )
+    return text
