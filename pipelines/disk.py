@@ -2,6 +2,8 @@
 
 import glob
 import os
+import shutil
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,6 +33,15 @@ def _clear_abandoned(partial: Path) -> None:
         with suppress(ValueError, OSError):  # not a draft, or another user's
             if not psutil.pid_exists(int(draft.suffix[1:])):
                 draft.unlink()
+
+
+def remove_tree(folder: Path) -> None:
+    """Remove as much of a folder as is not in use."""
+    for path in folder.rglob("*"):
+        with suppress(OSError):
+            if not path.is_symlink():
+                path.chmod(stat.S_IRWXU)  # Windows does not delete a read-only file
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

@@ -1,17 +1,19 @@
 """Temporary folders for copies of inputs. Those of a killed process go when the next needs one."""
 
 import atexit
-import shutil
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import TemporaryDirectory, gettempdir, mkdtemp
+
+from pipelines.disk import remove_tree
 
 _PREFIX = "recsys-scratch-"
 
 
 def scratch_folder() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(dir=_own_folder())
+    # Windows does not delete a file that a library still has open. It then goes at exit.
+    return TemporaryDirectory(dir=_own_folder(), ignore_cleanup_errors=True)
 
 
 @cache
@@ -23,10 +25,11 @@ def _own_folder() -> Path:
         with suppress(OSError):  # which includes a lock that is held
             with FileLock(mark.with_name("lock"), blocking=False):
                 pass
-            shutil.rmtree(mark.parent)
+            remove_tree(mark.parent)
     until_exit = ExitStack()
     atexit.register(until_exit.close)
-    folder = Path(until_exit.enter_context(TemporaryDirectory(prefix=_PREFIX)))
+    folder = Path(mkdtemp(prefix=_PREFIX))  # a TemporaryDirectory could go before its lock is free
+    until_exit.callback(remove_tree, folder)
     until_exit.enter_context(FileLock(folder / "lock"))
     (folder / "claimed").touch()  # only now, or another process could win the lock
     return folder

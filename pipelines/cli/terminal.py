@@ -20,6 +20,10 @@ def visible(text: str) -> str:
 @contextmanager
 def harmless_output() -> Iterator[None]:
     """Make all that is printed `visible`, except for piped standard output, which is data."""
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would give a pipe or a file its code page, which lacks most characters.
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     with ExitStack() as stack:
         stack.enter_context(redirect_stderr(_escaping(sys.stderr)))
         if sys.stdout.isatty():

@@ -1,6 +1,6 @@
 """A study's folder under the home: where everything lives, and who may write to it.
 
-results.duckdb       a link to the newest publication's database
+results.duckdb       a link to the newest publication's database, where the system has links
 report.html          a copy of its report
 published/000042/    one publication, never changed once it has this name
 owner.json           the study file that made them
@@ -9,7 +9,6 @@ build/               the private database; safe to delete between runs
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from pipelines.disk import taking_turns
+from pipelines.disk import remove_tree, taking_turns
 from pipelines.study.locate import StudyFile, full_path
 from recsys.errors import Problem
 
@@ -51,6 +50,12 @@ class Publication:
     def number(self) -> int:
         return int(self.path.name)
 
+    @property
+    def database(self) -> Path:
+        """Return the path to give an analyst: the study's link if it leads here, else its own."""
+        own, link = self.path / RESULTS, self.path.parents[1] / RESULTS
+        return link if link.is_symlink() and link.resolve() == own.resolve() else own
+
     def hold(self) -> BinaryIO:
         """Keep it from being pruned, by this process too, until the returned file is closed."""
         file = (self.path / MANIFEST).open("rb")
@@ -66,12 +71,7 @@ class StudyFolder:
         self.build = self.path / "build"
         self._published = self.path / "published"
         self._owner = self.path / "owner.json"
-        # A study stays the owner if the home moves alone, or together with the study file.
-        self._identity = (
-            [f"the preset {study.path.stem}"]
-            if study.is_preset
-            else [str(study.path), os.path.relpath(study.path, self.path)]
-        )
+        self._identity = _identity(study, self.path)
 
     def require_owner(self) -> None:
         if (owner := self._owners()) and not set(owner) & set(self._identity):
@@ -110,7 +110,7 @@ class StudyFolder:
     def publishing(self) -> Iterator[Path]:
         """Yield an empty folder to fill. One rename then makes it the newest publication."""
         staging = self.build / "staging"
-        shutil.rmtree(staging, ignore_errors=True)
+        remove_tree(staging)
         staging.mkdir()
         try:
             yield staging
@@ -121,7 +121,7 @@ class StudyFolder:
             self._published.mkdir(exist_ok=True)
             staging.rename(self._published / f"{self.next_number():06}")
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            remove_tree(staging)
 
     def show(self, publication: Publication) -> None:
         """Point the fixed names at a publication. Doing it again mends an interrupted try."""
@@ -132,6 +132,8 @@ class StudyFolder:
             link.symlink_to((publication.path / RESULTS).relative_to(self.path))
         if link.is_symlink():
             link.replace(self.path / RESULTS)
+        elif (self.path / RESULTS).is_symlink():  # an earlier run's, which leads to older results
+            (self.path / RESULTS).unlink()
         self._write(self.path / REPORT, (publication.path / REPORT).read_bytes())
         self._write(self._owner, json.dumps(self._identity).encode())
 
@@ -139,10 +141,10 @@ class StudyFolder:
         """Delete all but the newest publications, and those that a reader has open."""
         trash = self.build / "trash"
         for publication in self.publications()[:-keep]:
-            shutil.rmtree(trash, ignore_errors=True)
+            remove_tree(trash)
             with suppress(OSError), _unread(publication):
                 publication.path.rename(trash)
-        shutil.rmtree(trash, ignore_errors=True)
+        remove_tree(trash)
 
     def _owners(self) -> list[str]:
         """A damaged file names no owner, and the next run writes it again."""
@@ -160,6 +162,16 @@ class StudyFolder:
         draft.replace(target)
 
 
+def _identity(study: StudyFile, folder: Path) -> list[str]:
+    """A study stays the owner if the home moves alone, or together with the study file."""
+    if study.is_preset:
+        return [f"the preset {study.path.stem}"]
+    try:
+        return [str(study.path), os.path.relpath(study.path, folder)]
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return [str(study.path)]
+
+
 def _is_publication(path: Path) -> bool:
     return path.name.isdecimal() and path.is_dir()
 
@@ -169,13 +181,27 @@ def _unread(publication: Publication) -> Iterator[None]:
     """Raise OSError if it is held, or a DuckDB client has it open. Keep new ones out meanwhile."""
     manifest, database = publication.path / MANIFEST, publication.path / RESULTS
     with ExitStack() as locks:
-        if sys.platform != "win32":  # which refuses to move an open file anyway
-            with suppress(FileNotFoundError):  # nobody reads what is not there
-                held = locks.enter_context(manifest.open("rb"))
-                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with suppress(FileNotFoundError):
-                database.chmod(0o644)  # an exclusive lock takes write access
-                file = locks.enter_context(database.open("rb+"))
-                database.chmod(0o444)
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with suppress(FileNotFoundError):  # nobody reads what is not there
+            _claim_manifest(manifest, locks)
+        with suppress(FileNotFoundError):
+            _claim_database(database, locks)
         yield
+
+
+def _claim_manifest(manifest: Path, locks: ExitStack) -> None:
+    if sys.platform == "win32":
+        manifest.rename(manifest)  # which fails if the file is open
+    else:
+        fcntl.flock(locks.enter_context(manifest.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _claim_database(database: Path, locks: ExitStack) -> None:
+    database.chmod(0o644)  # an exclusive lock takes write access
+    try:
+        file = database.open("rb+")  # which on Windows fails if DuckDB has it open
+    finally:
+        database.chmod(0o444)
+    if sys.platform == "win32":
+        file.close()  # or its folder could not be moved
+    else:
+        fcntl.lockf(locks.enter_context(file), fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -43,3 +43,25 @@ def test_a_killed_readers_copy_is_removed_by_the_next_and_a_live_one_is_kept(tmp
         assert not left.exists()
         assert in_use.exists()
     assert not list(temporary.iterdir())
+
+
+def test_nothing_is_removed_while_it_is_open_as_windows_refuses_that(tmp_path):
+    code = """
+import os, sys, psutil
+from pipelines.scratch import scratch_folder
+
+def refuse_open_files(event, arguments):
+    if event == "shutil.rmtree":
+        for file in psutil.Process().open_files():
+            if file.path.startswith(os.path.join(arguments[0], "")):
+                raise PermissionError(f"{file.path} is open")
+
+sys.addaudithook(refuse_open_files)
+with scratch_folder():
+    pass
+"""
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, check=True
+    )
+    assert (done.stderr, list(tmp_path.iterdir())) == (b"", [])

@@ -1,11 +1,12 @@
 """What reaches a terminal, and what comes from one."""
 
 import os
-import pty
 import signal
 import subprocess
 import threading
 from contextlib import suppress
+
+import pytest
 
 from tests.helpers import RECSYS, cli
 
@@ -14,7 +15,7 @@ QUERY = "select chr(27) || ']0;MARK' || chr(7) || chr(155) || chr(13) || 'é' as
 
 
 def in_a_terminal(*arguments):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty", reason="Windows has none").openpty()
     shown = b""
     with subprocess.Popen([*RECSYS, *arguments], stdout=theirs, stderr=theirs):
         os.close(theirs)
@@ -29,6 +30,12 @@ def test_control_characters_are_spelt_out_in_a_terminal_and_exact_in_a_pipe(publ
     command = ["sql", published.file, QUERY, "--format", "csv", "--home", published.home]
     assert r'"\x1b]0;MARK\x07\x9b\x0dé"' in in_a_terminal(*command)
     assert f"{TITLE}é".encode() in cli(*command).stdout_bytes
+
+
+def test_a_pipe_gets_utf_8_whatever_the_systems_code_page(published):
+    code_page = {"PYTHONIOENCODING": "cp1252"}
+    with published.process("sql", "select '東京' as a", env=code_page, encoding="utf-8") as process:
+        assert "東京" in process.communicate()[0]
 
 
 def test_an_error_cannot_steer_the_terminal(project):

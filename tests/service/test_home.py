@@ -1,16 +1,21 @@
 """A home mends itself where it can, and otherwise names the file."""
 
 import gc
+import ntpath
 import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from unittest.mock import Mock
 
 import polars as pl
 import pytest
 
 from pipelines.api import run_study
+from pipelines.study.locate import locate
 from pipelines.warehouse.database import Database
+from pipelines.warehouse.folder import StudyFolder
 from pipelines.warehouse.history import write_history
 from recsys.errors import Problem
 from tests.helpers import RECSYS, ROOT, Project, cli, random_pairs
@@ -125,6 +130,36 @@ def test_any_folder_can_be_the_home(project):
 @pytest.mark.parametrize("arguments", [["~no-such-user/a.toml"], ["--home", "~no-such-user/a"]])
 def test_an_unknown_users_folder_is_named(arguments):
     assert "~no-such-user/a" in cli("run", *arguments).stderr
+
+
+def test_without_links_a_run_prints_the_publications_own_path(study, monkeypatch):
+    assert study.cli("run").stdout.endswith(f"Results: {study.results}\n")
+    monkeypatch.setattr(Path, "symlink_to", Mock(side_effect=OSError("a privilege is not held")))
+    own = study.results.parent / "published" / "000002" / "results.duckdb"
+    assert study.cli("run").stdout.endswith(f"Results: {own}\n")
+    assert not study.results.is_symlink()  # it could not follow later publications
+
+
+def test_pruning_works_where_read_only_files_cannot_be_deleted(published, monkeypatch):
+    unlink = os.unlink
+
+    def as_on_windows(path, *, dir_fd=None):
+        if not os.stat(path, dir_fd=dir_fd, follow_symlinks=False).st_mode & 0o200:
+            raise PermissionError(path)
+        unlink(path, dir_fd=dir_fd)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", as_on_windows)
+        published.configure(refresh={"keep": 1}, analysis={"show_user_ids": True}).run()
+    assert [file.parent.name for file in published.home.rglob("manifest.json")] == ["000002"]
+
+
+def test_a_study_and_its_home_can_be_on_two_drives(study, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", lambda path, _: ntpath.relpath(f"C:{path}", "D:/"))
+        folder = StudyFolder(study.home, locate(study.file))
+    folder.require_owner()
+    assert folder.newest().number == 2
 
 
 def test_results_keep_answering_until_they_are_let_go(project):

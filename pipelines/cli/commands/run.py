@@ -4,7 +4,7 @@ import click
 
 from pipelines.cli.options import home_option
 from pipelines.study.locate import locate
-from pipelines.warehouse.folder import REPORT, RESULTS
+from pipelines.warehouse.folder import REPORT
 
 
 @click.command("run")
@@ -21,4 +21,4 @@ def command(study: str, force: bool, accept_shrink: bool, home: Path | None) -> 
         results = run_study(study, home, force=force, accept_shrink=accept_shrink, watcher=progress)
     click.echo(results.headline)
     click.echo(f"Report:  {results.folder / REPORT}")
-    click.echo(f"Results: {results.folder / RESULTS}")
+    click.echo(f"Results: {results.publication.database}")
