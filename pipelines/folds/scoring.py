@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pipelines.folds.tasks import Task, lists_frame, task_deps
+from pipelines.sources.tables.side import MISTAKES
 from pipelines.warehouse.build import Build
+from recsys.errors import Problem
 from recsys.matrices import Floats
 from recsys.topk import Ranking
 
@@ -41,9 +43,12 @@ def user_values(
     with db.viewing(lists_frame(tasks, rankings).drop("purpose", "score")) as frame:
         db.run(f"insert into {purpose}.lists by name select '' as recommender, * from {frame}")
     # Rounded, as the order in which threads add must not decide between equals.
-    (values,) = db.arrays(
-        f"select round(avg(value), 12) from {purpose}.list_metrics where fold in ({folds}) "
-        "group by user_code order by user_code"
-    )
+    try:
+        (values,) = db.arrays(
+            f"select round(avg(value), 12) from {purpose}.list_metrics where fold in ({folds}) "
+            "group by user_code order by user_code"
+        )
+    except MISTAKES as error:
+        raise Problem(f"the primary metric, from protocol.metrics, failed: {error}") from error
     db.run(f"truncate {purpose}.lists")
     return values

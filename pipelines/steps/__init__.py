@@ -9,7 +9,7 @@ from pipelines.steps.combining import combining_step
 from pipelines.steps.curve import curve_step
 from pipelines.steps.ingest import ingest_steps
 from pipelines.steps.lists import ListSteps
-from pipelines.steps.metrics import hit_metrics_step
+from pipelines.steps.metrics import metric_steps
 from pipelines.steps.questions import Live, purpose_steps
 from pipelines.steps.reach import reach_step
 from pipelines.steps.segments import users_step
@@ -29,12 +29,12 @@ def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -
     main = [
         *settings_steps(study),
         *ingest_steps(study),
-        *sql_steps(study.protocol.split, study.attributes),
+        *sql_steps(study.protocol, study.attributes),
         *own.pop("test"),
         titles_step(),
         users_step(study.users),
         lists.all_trials(),
-        hit_metrics_step(study),
+        *metric_steps(study.protocol),
         reach_step(study, lists),
         *significance_steps(),
         curve_step(study, lists),

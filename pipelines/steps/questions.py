@@ -6,9 +6,11 @@ from typing import Any
 
 from pipelines.folds.purposes import Stage
 from pipelines.steps.lists import ListSteps
+from pipelines.steps.metrics import hit_metrics_step
 from pipelines.steps.settings import lineup_step
 from pipelines.steps.sql import as_view, purpose_files
 from pipelines.steps.tables import cutoffs_step, settings_table
+from pipelines.study.protocol import Protocol
 from pipelines.study.study import Study
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column
@@ -64,11 +66,11 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
             lists.fallback("test", "everyone"),
             *purpose_files("everyone"),
         ],
-        "sample": _scoring(k),
+        "sample": _scoring(protocol),
         "validation": [
             _stage("validation"),
             _question(asked | {"min_train": 1, "max_users": _VALIDATION_USERS}),
-            *_scoring(k),
+            *_scoring(protocol),
             *lists.steps("validation"),
         ],
         "live": [
@@ -83,8 +85,9 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
     }
 
 
-def _scoring(k: int) -> list[Step]:
+def _scoring(protocol: Protocol) -> list[Step]:
     """Return steps by which `list_metrics` is a view of whatever is put in the table `lists`."""
+    metric, k = protocol.primary_metric
     name, code = Column("varchar", ""), Column("integer", "")
     columns = dict.fromkeys(["fold", "user_code", "rank", "item_code"], code)
     return [
@@ -100,6 +103,7 @@ def _scoring(k: int) -> list[Step]:
             "lists", "Its lists, while they are scored.", [], recommender=name, **columns
         ),
         as_view("results/hits.sql"),
+        hit_metrics_step(protocol, [metric]),
     ]
 
 

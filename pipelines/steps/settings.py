@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from pipelines.steps.tables import settings_table, shared_columns
 from pipelines.study.lineup import Member
-from pipelines.study.metrics import metrics
 from pipelines.study.protocol import SPLITS
 from pipelines.study.study import Study
 from pipelines.warehouse.fingerprint import digest
@@ -15,14 +14,22 @@ from pipelines.warehouse.tables import Column
 
 def settings_steps(study: Study) -> list[Step]:
     metric, k = study.protocol.primary_metric
+    measured = study.protocol.measured
+    labels = settings_table(
+        "metrics",
+        "The accuracy metrics, the study's own included. One row per metric.",
+        [{"metric": name, "label": own.label} for name, own in measured.items()],
+        metric=Column("varchar", "Its column in accuracy."),
+        label=Column("varchar", "Its name in the report."),
+    )
     primary = settings_table(
         "primary_metric",
         "The measure that tuning and the verdict go by. One row.",
-        [{"metric": metric, "k": k, "measure": f"{metrics()[metric].label}@{k}"}],
+        [{"metric": metric, "k": k, "measure": f"{measured[metric].label}@{k}"}],
         **shared_columns(metric="varchar", k="integer"),
         measure=Column("varchar", "Its name in the report, such as MAP@10."),
     )
-    return [_protocol(study), primary, _setup(study)]
+    return [_protocol(study), labels, primary, _setup(study)]
 
 
 def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
@@ -108,7 +115,7 @@ def _protocol(study: Study) -> Step:
 
 
 def _setup(study: Study) -> Step:
-    asked = study.protocol.model_dump(mode="json", exclude={"cutoffs", "primary"})
+    asked = study.protocol.model_dump(mode="json", exclude={"cutoffs", "primary", "metrics"})
     asked |= {role: path and path.name for role, path in study.protocol.files.items()}
     rows = study.interactions.model_dump(mode="json", include={"min_rating", "where", "target"})
     return settings_table(

@@ -25,7 +25,7 @@ from typing import cast
 
 from pipelines import SQL
 from pipelines.steps.parse import relations_read
-from pipelines.study.metrics import metrics
+from pipelines.study.protocol import Protocol
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Check, Kind, Step
 from recsys.errors import Problem
@@ -51,11 +51,12 @@ class _File:
     deps: tuple[str, ...]
 
 
-def sql_steps(split: str, attributes: Sequence[str]) -> list[Step]:
-    meanings = {name: f'The attribute "{name}", as in the input.' for name in attributes}
+def sql_steps(protocol: Protocol, attributes: Sequence[str]) -> list[Step]:
+    metrics = {name: metric.meaning for name, metric in protocol.measured.items()}
+    content = {name: f'The attribute "{name}", as in the input.' for name in attributes}
     return [
-        _step(file, meanings if name == "items" else {})
-        for name, file in _files(split).items()
+        _step(file, content if name == "items" else metrics)
+        for name, file in _files(protocol.split).items()
         if file.directive not in _CHECKS
     ]
 
@@ -122,10 +123,7 @@ def _step(file: _File, more_columns: dict[str, str]) -> Step:
         kind=kind,
         language="sql",
         deps=(*file.deps, "folds") if file.argument == "by fold" else file.deps,
-        columns=GLOSSARY
-        | {it: metrics()[it].meaning for it in metrics()}
-        | file.columns
-        | more_columns,
+        columns=GLOSSARY | more_columns | file.columns,
         published=file.directive != "private",
     )
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from pipelines.sources.base import LocalPath
-from pipelines.study.metrics import metrics
+from pipelines.study.metrics import Metric, OwnMetric, built_in_metrics
 from pipelines.warehouse.tables import Column
 from recsys.settings import Count, Settings, require_known
 
@@ -55,6 +55,7 @@ class Protocol(Settings):
     min_train: MinTrain = 1
     cutoffs: Cutoffs = (10, 20, 30, 50, 100)
     primary: str | None = None
+    metrics: Annotated[tuple[OwnMetric, ...], Field(strict=False, max_length=20)] = ()
     catalogue: Annotated[
         Literal["all", "interacted"],
         Column("varchar", "all: the items file too; interacted: items with a positive."),
@@ -100,20 +101,27 @@ class Protocol(Settings):
         return lines | {"buy-again": {"algorithm": "buy-again", **tuning}}
 
     @property
+    def measured(self) -> dict[str, Metric]:
+        """The built-in metrics, and then the study's own."""
+        return built_in_metrics() | {metric.name: metric for metric in self.metrics}
+
+    @property
     def primary_metric(self) -> tuple[str, int]:
         """The metric and cutoff that tuning and the verdict go by."""
         if self.primary is None:
             return "map", 10 if 10 in self.cutoffs else self.cutoffs[0]
-        parts = re.fullmatch(r"(\w+)@(\d+)", self.primary.lower())
+        parts = re.fullmatch(r"(\w+)@(\d+)", self.primary.lower().replace("-", "_"))
         if not parts or int(parts[2]) not in self.cutoffs:
             raise ValueError(
                 f'primary must be a metric and one of the cutoffs, such as "map@{self.cutoffs[0]}"'
             )
-        require_known("metric", parts[1], metrics())
+        require_known("metric", parts[1], self.measured)
         return parts[1], int(parts[2])
 
     @model_validator(mode="after")
-    def _primary_is_measured(self) -> Self:
+    def _metrics_fit(self) -> Self:
+        if len({metric.name for metric in self.metrics}) < len(self.metrics):
+            raise ValueError("two of the metrics have one name; a metric is named as its file")
         _ = self.primary_metric
         return self
 

@@ -114,7 +114,8 @@ class Study(Data):
         split = [path for it in self.split_sources.values() if it for path in it.inputs()]
         models = [path for member in self.members for path in member.recommender.inputs()]
         users = self.users.inputs() if self.users else []
-        return list(dict.fromkeys([*super().inputs(), *split, *models, *users]))
+        metrics = [metric.path for metric in self.protocol.metrics]
+        return list(dict.fromkeys([*super().inputs(), *split, *models, *users, *metrics]))
 
     @cached_property
     def _yardsticks(self) -> list[Member]:
