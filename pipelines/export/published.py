@@ -1,5 +1,8 @@
 """Exports that read the newest results."""
 
+from dataclasses import replace
+from difflib import get_close_matches
+
 import polars as pl
 
 from pipelines.export.output import Output
@@ -10,8 +13,9 @@ from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import UNKNOWN_NAME, Database, identifier, literal
 from pipelines.warehouse.provenance import FORMAT_VERSION
 from recsys.errors import Problem
-from recsys.settings import require_known
+from recsys.settings import quoted, require_known
 
+_KINDS = ("lists", "live", "splits", "tables", "figures")
 _LATEX_ROWS = 500
 # Version 1 measured only the named recommenders in full.
 _FROM_VERSION_1 = """
@@ -47,7 +51,10 @@ def known(kind: str, name: str, names: list[str]) -> None:
 
 
 def _relation(db: Database, name: str, recommender: str | None, output: Output) -> None:
-    known("export", name, [*db.values("show tables"), "splits", "live", "tables", "figures"])
+    if name not in (names := [*db.values("show tables"), *_KINDS]):
+        guesses = get_close_matches(name.lower(), names, n=1)
+        advice = f'did you mean "{guesses[0]}"?' if guesses else f"choose from {quoted(_KINDS)}."
+        raise Problem(f'unknown export "{name}"; {advice} `recsys sql STUDY` lists the relations')
     columns, query = db.columns(name), f"from {identifier(name)}"
     if recommender is not None:
         known("recommender", recommender, db.values("select recommender from lineup"))
@@ -60,7 +67,7 @@ def _relation(db: Database, name: str, recommender: str | None, output: Output) 
         about = db.value(
             "select table_comment from information_schema.tables where table_name = ?", name
         )
-        _grid(db, Table(name, about, query).grid(db), output)
+        _grid(db, replace(Table(name, "", query, names=()).grid(db), caption=about), output)
     else:
         output.rows(db, query)
 
@@ -93,6 +100,6 @@ def _figure(db: Database, name: str, output: Output) -> None:
     from pipelines.report.figures import available
 
     if chart := available(db, name):
-        note = db.value("select note from about") or ""
-        footnote = "Generated data" if note.startswith("Generated") else None
-        output.inside(name, "svg").content(image(chart, db, footnote=footnote))
+        study, note = db.rows("select study, coalesce(note, '') from about")[0]
+        data = f"{study}, generated data" if note.startswith("Generated") else study
+        output.inside(name, "svg").content(image(chart, db, heading=f"{chart.title}: {data}"))

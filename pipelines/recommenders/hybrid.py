@@ -65,7 +65,7 @@ class Hybrid(Recommender):
     @property
     def gist(self) -> str:
         how = "in an order learnt from past behaviour" if self.is_learnt else "by fixed weights"
-        parts = "one recommender" if len(self.of) == 1 else f"{len(self.of)} simpler recommenders"
+        parts = "one recommender" if len(self.of) == 1 else "several simpler recommenders"
         return f"It merges the suggestions of {parts}, {how}."
 
     @property

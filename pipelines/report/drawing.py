@@ -1,19 +1,25 @@
-"""How every chart looks, and how it becomes an image."""
+"""How every chart looks, and how it becomes an image.
 
+Margins are worked out from the labels' lengths. That is quicker than matplotlib's layout, and holds
+for scripts that only the reader's browser has a font for.
+"""
+
+import warnings
 from base64 import b64encode
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from rich.cells import cell_len, chop_cells
 
 from pipelines.warehouse.database import Database
-
-Chart = Callable[[Database, Axes], None]
 
 # From the palette of Okabe and Ito, which stays distinct under colour blindness.
 COLOURS = {
@@ -23,11 +29,14 @@ COLOURS = {
     "baseline": "#767676",
     "other": "#cc79a7",
 }
-INK, FAINT = "#1f2328", "#e3e5e8"
-_MARKERS, _DASHES = "osD^v", ["-", "--", ":", "-."]
+INK, AMBER, PALE = "#1f2328", "#e69f00", "#c9cdd2"
+_WIDTH, _LINE, _CHARACTER = 4.3, 0.19, 0.078  # in inches: narrow enough for a phone
+_KEY_WIDTH, _LABEL_WIDTH = 52, 22  # in characters
+_MARKERS = "osD^v"
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "recsys",
+    "pdf.fonttype": 42,
     "text.parse_math": False,  # a $ in a name is a dollar
     "font.family": "sans-serif",
     "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
@@ -36,10 +45,10 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "grid.color": FAINT,
-    "xtick.color": "#59636e",
-    "ytick.color": "#59636e",
-    "axes.labelcolor": "#59636e",
+    "grid.color": "#e3e5e8",
+    "xtick.color": "#4d5660",
+    "ytick.color": "#4d5660",
+    "axes.labelcolor": "#4d5660",
     "legend.frameon": False,
     "date.converter": "concise",
     "lines.markersize": 4,
@@ -47,22 +56,32 @@ _STYLE: Any = {
 
 
 @dataclass(frozen=True)
-class Line:
+class Chart:
+    title: str
+    draw: Callable[[Database, Figure], None]
+    rows: str
+    """A FROM clause that has rows if there is something to draw."""
+
+
+@dataclass(frozen=True)
+class Series:
     label: str
     colour: str
     x: Sequence[Any]
     y: Sequence[float]
 
 
-def image(chart: Chart, db: Database, kind: str = "svg", footnote: str | None = None) -> bytes:
-    """Draw a chart narrow enough for a phone."""
-    with mpl.rc_context(_STYLE):
-        figure, file = Figure(figsize=(4.9, 3.2), layout="tight"), BytesIO()
-        chart(db, figure.subplots())
-        if footnote:
-            figure.text(0.99, 0.01, footnote, ha="right", size="small")
-        metadata = {"Date": None} if kind == "svg" else None
-        figure.savefig(file, format=kind, dpi=130, metadata=metadata)
+def image(chart: Chart, db: Database, kind: str = "svg", heading: str | None = None) -> bytes:
+    """A chart that will stand alone gets a `heading`."""
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure, file = Figure(), BytesIO()
+        chart.draw(db, figure)
+        if heading:
+            figure.text(0, 1.02, _wrapped(heading, _KEY_WIDTH), va="bottom", weight="bold")
+        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+        cropped = "tight" if heading else None
+        figure.savefig(file, format=kind, dpi=150, metadata=undated, bbox_inches=cropped)
     return file.getvalue()
 
 
@@ -71,30 +90,73 @@ def data_uri(chart: Chart, db: Database, kind: str = "svg") -> str:
     return f"data:image/{media};base64,{b64encode(image(chart, db, kind)).decode()}"
 
 
-def short(label: str, width: int = 22) -> str:
-    return label if len(label) <= width else f"{label[: width - 8]}…{label[-7:]}"
-
-
-def draw_lines(axes: Axes, lines: Sequence[Line]) -> None:
-    """Label each line at its end. Lines of one colour differ in dash and marker."""
-    seen: Counter[str] = Counter()
-    for line in lines:
-        nth = seen[line.colour]
-        seen[line.colour] += 1
-        style = {"linestyle": _DASHES[nth % len(_DASHES)], "marker": _MARKERS[nth % len(_MARKERS)]}
-        axes.plot(line.x, line.y, color=line.colour, **style)  # type: ignore[arg-type]
+def draw_lines(figure: Figure, series: Sequence[Series]) -> Axes:
+    """With one value of x there is nothing to join, so the series become bars."""
+    if len({x for line in series for x in line.x}) == 1:
+        return draw_groups(figure, series)
+    axes = _framed(figure, {line.label: line.colour for line in series})
+    for nth, line in enumerate(series):
+        axes.plot(line.x, line.y, color=line.colour, marker=_MARKERS[nth % len(_MARKERS)])
     axes.set_ylim(bottom=0)
     axes.grid(axis="y")
-    gap, height = 0.062, -1.0
-    ranked = sorted(lines, key=lambda line: line.y[-1])
-    for above, line in zip(range(len(ranked) - 1, -1, -1), ranked, strict=True):
-        height = min(max(line.y[-1] / axes.get_ylim()[1], height + gap), 1 - above * gap)
-        axes.annotate(
-            short(line.label, 27),
-            (line.x[-1], line.y[-1]),
-            (1.03, height),
-            textcoords="axes fraction",
-            color=line.colour,
-            va="center",
-            arrowprops={"arrowstyle": "-", "color": FAINT, "relpos": (0, 0.5), "shrinkB": 4},
-        )
+    return axes
+
+
+def draw_groups(figure: Figure, series: Sequence[Series]) -> Axes:
+    """Draw a group of upright bars for each x."""
+    groups = [str(x) for x in series[0].x]
+    key = {bars.label: bars.colour for bars in series}
+    axes = _framed(figure, key, below=max(group.count("\n") for group in groups))
+    width = 0.8 / len(series)
+    for nth, bars in enumerate(series):
+        places = np.arange(len(groups)) + (nth + 0.5) * width - 0.4
+        axes.bar(places, bars.y, 0.9 * width, color=bars.colour)
+    axes.set_xticks(range(len(groups)), groups)
+    axes.tick_params(axis="x", length=0)
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y")
+    return axes
+
+
+def draw_rows(figure: Figure, labels: Sequence[str], key: dict[str, str]) -> Axes:
+    """Return axes with a row for each label, from the top down, ready for `barh`."""
+    labels = [_wrapped(label, _LABEL_WIDTH) for label in labels]
+    lines = [line for label in labels for line in label.split("\n")]
+    row = 0.08 + _LINE * max(label.count("\n") + 1 for label in labels)
+    left = 0.12 + _CHARACTER * max(map(cell_len, lines))
+    axes = _framed(figure, key, height=row * len(labels), left=left)
+    axes.set_yticks(range(len(labels)), labels, color=INK)
+    axes.tick_params(axis="y", length=0)
+    axes.set_ylim(len(labels) - 0.45, -0.55)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    return axes
+
+
+def _framed(
+    figure: Figure, key: dict[str, str], height: float = 2.0, left: float = 0.7, below: int = 0
+) -> Axes:
+    """Return axes of this height, with the key above them and `below` more lines of ticks."""
+    labels = [_wrapped(label, _KEY_WIDTH - 4) for label in key]
+    widths = [cell_len(label) + 3 for label in labels] or [1]
+    columns = len(widths) if sum(widths) <= _KEY_WIDTH else max(1, _KEY_WIDTH // max(widths))
+    lines = -(-sum(label.count("\n") + 1 for label in labels) // columns)
+    top, bottom = 0.15 + _LINE * lines, 0.5 + _LINE * below
+    whole = top + height + bottom
+    figure.set_size_inches(_WIDTH, whole)
+    box = left / _WIDTH, bottom / whole, (_WIDTH - left - 0.2) / _WIDTH, height / whole
+    if key:
+        patches = [Patch(color=colour) for colour in key.values()]
+        spacing = {"labelspacing": 0.35, "borderaxespad": 0, "borderpad": 0.1, "columnspacing": 1.2}
+        figure.legend(patches, labels, loc="upper left", ncols=columns, handlelength=0.8, **spacing)
+    return figure.add_axes(box)
+
+
+def _wrapped(label: str, width: int) -> str:
+    """Break between words where that will do, and never drop a character."""
+    lines: list[str] = []
+    for word in label.split():
+        if lines and cell_len(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines += chop_cells(word, width)
+    return "\n".join(lines)

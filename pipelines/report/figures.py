@@ -1,178 +1,214 @@
 """The charts of the report, the Dagster UI and `recsys export`."""
 
-from typing import Any
+from itertools import pairwise
 
-from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
-from pipelines.report.drawing import COLOURS, INK, Chart, Line, draw_lines, short
+from pipelines.report import paper
+from pipelines.report.drawing import (
+    AMBER,
+    COLOURS,
+    INK,
+    PALE,
+    Chart,
+    Series,
+    draw_groups,
+    draw_lines,
+    draw_rows,
+)
 from pipelines.report.labels import measure
-from pipelines.warehouse.database import Database
+from pipelines.report.tables import BAND, BAND_ORDER, HISTORY
+from pipelines.warehouse.database import Database, identifier
+from pipelines.words import Names
 
 _K_LABEL = "List length, K"
-# More lines would not be legible, so each family's best come first. The tables hold them all.
-_DRAWN = """(
+# One line a family, so that no two share a colour. The tables hold the rest.
+_BEST = """(
     select recommender, family, place from leaderboard
-    order by row_number() over (partition by family order by place), place
-    limit 8
+    qualify place = min(place) over (partition by family)
 )"""
+_LEADING = "(select nth, a, b, family_a, family_b from leading_pairs where nth <= 3)"
+_PAIR_COLOURS = (INK, COLOURS["other"], AMBER)
 
 
-def _lines(db: Database, relation: str, x: str, y: str, order: str = "") -> list[Line]:
-    order = order or x
+def _series(db: Database, who: str, relation: str, x: str, y: str, order: str = "") -> list[Series]:
+    """`who` has a recommender, its family and its place."""
+    order, named = order or x, Names(db)
     rows = db.rows(
         f"select recommender, family, list({x} order by {order}), list({y} order by {order}) "
-        f"from {relation} join {_DRAWN} using (recommender) "
+        f"from {relation} join {who} using (recommender) "
         "group by recommender, family, place order by place"
     )
-    return [Line(name, COLOURS[family], xs, ys) for name, family, xs, ys in rows]
+    found: list[Series] = []
+    for name, family, xs, ys in rows:
+        is_taken = any(other.colour == COLOURS[family] for other in found)
+        label = name if name == family else f"{named(name)} ({family})"
+        found.append(Series(label, AMBER if is_taken else COLOURS[family], xs, ys))
+    return found
 
 
-def _by_k(view: str, column: str, label: str) -> Chart:
-    def chart(db: Database, axes: Axes) -> None:
-        draw_lines(axes, _lines(db, view, "k", column))
-        axes.set(xlabel=_K_LABEL, ylabel=label)
+def _by_k(title: str, who: str, view: str, column: str, label: str) -> Chart:
+    def draw(db: Database, figure: Figure) -> None:
+        draw_lines(figure, _series(db, who, view, "k", column)).set(xlabel=_K_LABEL, ylabel=label)
 
-    return chart
+    return Chart(title, draw, f"from {who}")
 
 
-def leaderboard(db: Database, axes: Axes) -> None:
-    rows = db.rows("select recommender, family, value, low, high from leaderboard order by place")
+def _leaderboard(db: Database, figure: Figure) -> None:
+    rows = db.rows(
+        "select recommender, family, value, low, coalesce(high, value) from leaderboard "
+        "order by place"
+    )
     names, families, values, lows, highs = zip(*rows, strict=True)
-    places = range(len(rows))
-    axes.figure.set_size_inches(4.9, 0.9 + 0.34 * len(rows) ** 0.93)  # type: ignore[union-attr]
+    key = {family: COLOURS[family] for family in COLOURS if family in families}
+    axes, places = draw_rows(figure, list(map(Names(db), names)), key), range(len(rows))
     axes.barh(places, values, 0.66, color=[COLOURS[family] for family in families])
     axes.hlines(places, lows, highs, INK, linewidth=1)
     for place, value, high in zip(places, values, highs, strict=True):
-        axes.annotate(f"{value:.4f}", (high or value, place), (5, -3), textcoords="offset points")
-    axes.set_yticks(places, [short(name) for name in names], color=INK)
-    axes.tick_params(axis="y", length=0)
-    axes.set(xlabel=f"{measure(db)}, with its 95% interval", ylim=(len(rows) - 0.4, -0.6))
-    axes.set_xlim(
-        0, 1.18 * max(high or value for high, value in zip(highs, values, strict=True)) or 1
-    )
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.annotate(f"{value:.4f}", (high, place), (4, -3.5), textcoords="offset points")
+    axes.set(xlabel=f"{measure(db)}, with its 95% interval", xlim=(0, 1.25 * max(highs) or 1))
 
 
-def jaccard_by_k(db: Database, axes: Axes) -> None:
-    rows = db.rows(
-        "select a, b, family_a, family_b, list(k order by k), list(jaccard order by k) "
-        "from jaccard join leading_pairs using (a, b) where nth <= 5 "
-        "group by a, b, family_a, family_b, nth order by nth"
-    )
-    lines = [
-        Line(f"{short(a, 12)} x {short(b, 12)}", COLOURS[one] if one == other else INK, x, y)
-        for a, b, one, other, x, y in rows
-    ]
-    draw_lines(axes, lines)
-    axes.set(xlabel=_K_LABEL, ylabel="Jaccard")
-
-
-def hits_by_k(nth: int) -> Chart:
-    """Return the chart of exclusive and shared hits for one of the leading pairs."""
-
-    def chart(db: Database, axes: Axes) -> None:
-        (pair,) = db.records("from leading_pairs where nth = ?", nth)
-        rows = db.records(
-            "from intersection where a = ? and b = ? order by k", pair["a"], pair["b"]
+def _jaccard(title: str, pairs: str) -> Chart:
+    def draw(db: Database, figure: Figure) -> None:
+        named = Names(db)
+        rows = db.rows(
+            "select a, b, list(k order by k), list(jaccard order by k) "
+            f"from jaccard join {pairs} using (a, b) group by a, b, nth order by nth"
         )
-        bottom = [0] * len(rows)
-        paler = "80" if pair["family_a"] == pair["family_b"] else ""
-        for part, label, colour in [
-            ("only_a", f"only {short(pair['a'], 14)}", COLOURS[pair["family_a"]]),
-            ("shared", "both", "#c9cdd2"),
-            ("only_b", f"only {short(pair['b'], 14)}", COLOURS[pair["family_b"]] + paler),
-        ]:
+        lines = [
+            Series(f"{named(a)} and {named(b)}", colour, x, y)
+            for (a, b, x, y), colour in zip(rows, _PAIR_COLOURS, strict=False)
+        ]
+        draw_lines(figure, lines).set(xlabel=_K_LABEL, ylabel="Overlap, Jaccard")
+
+    return Chart(title, draw, f"from {pairs}")
+
+
+def _hits(title: str, pairs: str, nth: int) -> Chart:
+    pair = f"from {pairs} where nth = {nth}"
+
+    def draw(db: Database, figure: Figure) -> None:
+        (_, a, b, family_a, family_b), named = db.rows(pair)[0], Names(db)
+        rows = db.records("from intersection where a = ? and b = ? order by k", a, b)
+        key = {
+            f"only {named(a)}": COLOURS[family_a],
+            "both": PALE,
+            f"only {named(b)}": AMBER if family_a == family_b else COLOURS[family_b],
+        }
+        axes, left = draw_rows(figure, [f"K = {row['k']}" for row in rows], key), [0] * len(rows)
+        for part, colour in zip(("only_a", "shared", "only_b"), key.values(), strict=True):
             hits = [row[part] for row in rows]
-            axes.bar([str(row["k"]) for row in rows], hits, 0.65, bottom, label=label, color=colour)
-            bottom = [below + count for below, count in zip(bottom, hits, strict=True)]
-        axes.set(xlabel=_K_LABEL, ylabel="Hits")
-        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.yaxis.set_major_formatter("{x:,.0f}")
-        axes.grid(axis="y")
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, handlelength=1)
+            axes.barh(range(len(rows)), hits, 0.66, left, color=colour)
+            left = [before + count for before, count in zip(left, hits, strict=True)]
+        axes.set(xlabel="Hits", xlim=(0, max(3, 1.02 * max(left))))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.grid(axis="x")
 
-    return chart
+    return Chart(title, draw, pair)
 
 
-def by_history(db: Database, axes: Axes) -> None:
-    group = "if(shortest = longest, shortest::varchar, format('{}-{}', shortest, longest))"
-    draw_lines(axes, _lines(db, "by_history", group, "value", "shortest"))
-    axes.set(xlabel="Items in the user's history", ylabel=measure(db))
+def _by_history(db: Database, figure: Figure) -> None:
+    bars = _series(db, _BEST, "by_history", HISTORY, "value", "shortest")
+    draw_groups(figure, bars).set(xlabel="Items in the user's history", ylabel=measure(db))
 
 
-def by_item_band(db: Database, axes: Axes) -> None:
-    order = "list_position(['cold', 'tail', 'head'], band)"
-    draw_lines(axes, _lines(db, "by_item_band", "band", "recall", order))
-    axes.set(xlabel="The hidden item's popularity", ylabel="Share found")
+def _by_item_band(db: Database, figure: Figure) -> None:
+    bars = _series(db, _BEST, "by_item_band", BAND, "recall", BAND_ORDER)
+    draw_groups(figure, bars).set(xlabel="The hidden item", ylabel="Share found")
 
 
-def curve(db: Database, axes: Axes) -> None:
-    rows = db.records("from curve order by share")
-
-    def column(name: str) -> list[Any]:
-        return [row[name] for row in rows]
-
-    density = column("users_per_item")
-    low, high = (
-        [row["content_value"] + (row[end] or 0) for row in rows] for end in ("low", "high")
-    )
+def _curve(db: Database, figure: Figure) -> None:
+    points = db.frame("from curve order by share")
+    density, content = points["users_per_item"].to_list(), points["content_value"]
+    lines = [
+        Series(
+            f"{points[family][0]} ({family})", COLOURS[family], density, points[column].to_list()
+        )
+        for family, column in [
+            ("collaborative", "collaborative_value"),
+            ("content", "content_value"),
+        ]
+    ]
+    axes = draw_lines(figure, lines)
+    low, high = (content + points[end].fill_null(0) for end in ("low", "high"))
     axes.fill_between(density, low, high, color=COLOURS["collaborative"], alpha=0.15, linewidth=0)
     axes.set(xscale="log", xlabel="Users per item", ylabel=measure(db))
-    families = ("collaborative", "content")
-    draw_lines(
-        axes, [Line(rows[0][it], COLOURS[it], density, column(f"{it}_value")) for it in families]
-    )
-    for crossing in db.values("from crossing"):
-        axes.axvline(crossing, color=INK, linewidth=0.8, linestyle=":")
+    axes.set_ylim(0, 1.05 * max(*high, *content) or 1)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def ablation(db: Database, axes: Axes) -> None:
+def _ablation(db: Database, figure: Figure) -> None:
     """Draw the attributes of the best recommender that has an ablation."""
     rows = db.rows(
-        "select variant_of, attribute, ablation.value from ablation "
+        "select variant_of, leaderboard.value, attribute, ablation.value from ablation "
         "join leaderboard on variant_of = leaderboard.recommender "
-        "qualify place = min(place) over () order by ablation.value desc, attribute limit 12"
+        "qualify place = min(place) over () order by ablation.value desc, attribute"
     )
-    parents, attributes, values = zip(*rows, strict=True)
-    bars = axes.barh(range(len(rows)), values, 0.66, color=COLOURS["content"])
+    (whole, *_), (with_all, *_), attributes, values = zip(*rows, strict=True)
+    axes = draw_rows(figure, ["All attributes", *attributes], {whole: COLOURS["content"]})
+    bars = axes.barh(range(len(rows) + 1), [with_all, *values], 0.66, color=COLOURS["content"])
     axes.bar_label(bars, fmt="%.4f", padding=4)
-    axes.set_yticks(range(len(rows)), [short(name) for name in attributes], color=INK)
-    axes.tick_params(axis="y", length=0)
-    axes.set(xlabel=f"{measure(db)} of {short(parents[0])}", xlim=(0, 1.2 * max(values) or 1))
-    axes.xaxis.set_major_locator(MaxNLocator(5))
-    axes.invert_yaxis()
+    axes.set(xlabel=measure(db), xlim=(0, 1.3 * max(with_all, *values) or 1))
 
 
-def trend(db: Database, axes: Axes) -> None:
-    metric = db.value("select metric from primary_metric")
-    draw_lines(
-        axes, _lines(db, "history semi join primary_metric using (k)", "published_at", metric)
+def _trend(db: Database, figure: Figure) -> None:
+    """Lines break where the set-up changed, as the figures on either side do not compare."""
+    metric = identifier(db.value("select metric from primary_metric"))
+    setup = "setup" if "setup" in db.columns("history") else "null"
+    publications = db.rows(
+        f"select distinct published_at, {setup}, publication from history order by 3"
     )
+    breaks = [
+        earlier + (later - earlier) / 2
+        for (earlier, was, _), (later, now, _) in pairwise(publications)
+        if was != now
+    ]
+    rows, lines = "history semi join primary_metric using (k)", []
+    for line in _series(db, _BEST, rows, "published_at", f"coalesce({metric}, 'nan')"):
+        points = [*zip(line.x, line.y, strict=True), *((when, float("nan")) for when in breaks)]
+        lines.append(Series(line.label, line.colour, *zip(*sorted(points), strict=True)))
+    axes = draw_lines(figure, lines)
+    for when in breaks:
+        axes.axvline(when, color=INK, linewidth=0.8, linestyle=":")
     axes.set(xlabel="Published, UTC", ylabel=measure(db))
 
 
-# Each chart's name, the chart, and a query that has rows if there is something to draw.
-FIGURES: dict[str, tuple[Chart, str]] = {
-    "leaderboard": (leaderboard, "from leaderboard"),
-    "accuracy": (_by_k("lineup_accuracy", "map", "MAP"), "from cutoffs"),
-    "coverage": (_by_k("lineup_coverage", "ccov", "Catalogue coverage, CCOV"), "from cutoffs"),
-    "jaccard": (jaccard_by_k, "from leading_pairs"),
-    "intersection": (hits_by_k(1), "from leading_pairs"),
-    "intersection_2": (hits_by_k(2), "from leading_pairs where nth = 2"),
-    "intersection_3": (hits_by_k(3), "from leading_pairs where nth = 3"),
-    "by_history": (by_history, "from by_history group by recommender having count(*) > 1"),
-    "by_item_band": (by_item_band, "from by_item_band group by recommender having count(*) > 1"),
-    "curve": (curve, "from curve where share < 1"),
-    "ablation": (ablation, "from ablation"),
-    "trend": (trend, "from history having count(distinct publication) > 1"),
+FIGURES: dict[str, Chart] = {
+    "leaderboard": Chart("Every recommender", _leaderboard, "from leaderboard"),
+    "accuracy": _by_k("Accuracy of each family's best", _BEST, "lineup_accuracy", "map", "MAP"),
+    "coverage": _by_k("Coverage of each family's best", _BEST, "lineup_coverage", "ccov", "CCOV"),
+    "jaccard": _jaccard("Overlap of the lists", _LEADING),
+    "intersection": _hits("Exclusive and shared hits", _LEADING, 1),
+    "by_history": Chart(
+        "Each family's best, by history",
+        _by_history,
+        "from by_history group by recommender having count(*) > 1",
+    ),
+    "by_item_band": Chart(
+        "Each family's best, by popularity",
+        _by_item_band,
+        "from by_item_band group by recommender having count(*) > 1",
+    ),
+    "curve": Chart("Each family's best, on fewer users", _curve, "from curve where share < 1"),
+    "ablation": Chart("Each attribute alone", _ablation, "from ablation"),
+    "trend": Chart(
+        "Each family's best, over the refreshes",
+        _trend,
+        "from history having count(distinct publication) > 1",
+    ),
+    "paper_map": _by_k("MAP of SUP, UPA and CF (Figure 1)", paper.TRIO, "accuracy", "map", "MAP"),
+    "paper_jaccard": _jaccard("Similarity of the lists (Figure 3)", paper.PAIRS),
+    "paper_sup_cf": _hits("Hits of SUP x CF (Figure 5a)", paper.PAIRS, 1),
+    "paper_upa_cf": _hits("Hits of UPA x CF (Figure 5b)", paper.PAIRS, 2),
+    "paper_sup_upa": _hits("Hits of SUP x UPA (Figure 5c)", paper.PAIRS, 3),
 }
 
 
 def available(db: Database, name: str) -> Chart | None:
     """Return a chart, if these results have something for it to show."""
-    chart, rows = FIGURES[name]
-    return chart if db.rows(f"select 1 {rows} limit 1") else None
+    chart = FIGURES[name]
+    return chart if db.rows(f"select 1 {chart.rows} limit 1") else None

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from pipelines.report.labels import column_texts, measure
 from pipelines.warehouse.database import Database
+from pipelines.words import Names, environment, sentence
 
 _NUMBERS = re.compile(r"([-+\d,.%]| to )*")
+NAME_COLUMNS = ("Recommender", "A", "B")
 _MARKED = "marked"  # a query's column of this name puts a significance mark on the one before it
 
 
@@ -35,48 +38,63 @@ class Grid:
 
 @dataclass(frozen=True)
 class Table:
-    """In its texts, {measure} stands for the primary metric and {k} for its cutoff."""
+    """In its title and headings, {measure} stands for the primary metric and {k} for its cutoff."""
 
     title: str
     caption: str
+    """A template, which may show `measure`, `k` and the columns of `facts`."""
     query: str
     best: Collection[str] = ()
-    """The columns whose highest value is set in bold."""
+    """The columns whose highest value is set in bold, if there are enough users to tell."""
     spread: bool = False
     """Whether the last two columns are a heading and a value, to be spread into columns."""
+    facts: str = "select 1"
+    names: Collection[str] = NAME_COLUMNS
+    """The columns that hold recommenders' names."""
 
     def grid(self, db: Database) -> Grid:
-        names = {"{measure}": measure(db), "{k}": str(db.value("select k from primary_metric"))}
+        primary: dict[str, Any]
+        primary = {"measure": measure(db), "k": db.value("select k from primary_metric")}
 
         def filled(text: str) -> str:
-            for name, value in names.items():
-                text = text.replace(name, value)
-            return text
+            return text.replace("{measure}", primary["measure"]).replace("{k}", str(primary["k"]))
 
         result = db.query(self.query)
-        header, rows, best = list(result.columns), result.fetchall(), set(self.best)
+        header, rows = list(result.columns), result.fetchall()
+        best = self.best if self.best and _has_enough_users(db) else ()
         if self.spread:
-            fixed = len(header) - 2
             header, rows = _spread(header, rows)
-            best = set(header[fixed:])
-        columns = [[row[index] for row in rows] for index in range(len(header))]
-        cells = [
-            _cells(values, name in best, columns[index + 1] if after == _MARKED else None)
-            for index, (name, after, values) in enumerate(
-                zip(header, [*header[1:], None], columns, strict=True)
-            )
-            if name != _MARKED
-        ]
-        shown = [filled(name) for name in header if name != _MARKED]
+        named, columns = Names(db), dict[str, list[Cell]]()
+        for index, name in enumerate(header):
+            values = [row[index] for row in rows]
+            if name == _MARKED:
+                before = filled(header[index - 1])
+                marks = zip(columns[before], values, strict=True)
+                columns[before] = [replace(cell, marked=bool(mark)) for cell, mark in marks]
+            elif name in self.names:
+                columns[name] = [Cell(value, named(value)) for value in values]
+            else:  # a later column that turns out to be the primary metric is not shown twice
+                columns.setdefault(filled(name), _cells(values, name in best))
+        facts = primary | db.records(self.facts)[0] if rows else None
         return Grid(
             filled(self.title),
-            filled(self.caption),
-            shown,
-            list(map(list, zip(*cells, strict=True))),
+            sentence(_template(self.caption).render(facts)) if facts else "",
+            list(columns),
+            [list(row) for row in zip(*columns.values(), strict=True)],
         )
 
 
+@cache
+def _template(text: str) -> Any:
+    return environment().from_string(text)
+
+
+def _has_enough_users(db: Database) -> bool:
+    return db.value("select test_users >= (from evidence) from verdict")
+
+
 def _spread(header: list[str], rows: list[Any]) -> tuple[list[str], list[Any]]:
+    rows = [(*key, sentence(heading), value) for *key, heading, value in rows]
     headings = list(dict.fromkeys(row[-2] for row in rows))
     values: dict[Any, dict[str, Any]] = {}
     for *key, heading, value in rows:
@@ -85,12 +103,9 @@ def _spread(header: list[str], rows: list[Any]) -> tuple[list[str], list[Any]]:
     return [*header[:-2], *headings], wide
 
 
-def _cells(values: Sequence[Any], has_best: bool, marks: Sequence[bool] | None) -> list[Cell]:
+def _cells(values: Sequence[Any], has_best: bool) -> list[Cell]:
     texts = column_texts(values)
-    ranked = sorted((it, text) for it, text in zip(values, texts, strict=True) if has_best and it)
+    ranked = sorted(pair for pair in zip(values, texts, strict=True) if has_best and pair[0])
     # Values that print alike are equally best, and a best that most share is not worth showing.
     top = ranked[-1][1] if ranked and texts.count(ranked[-1][1]) <= len(texts) / 2 else None
-    return [
-        Cell(value, text, text == top, bool(marks and marks[index]))
-        for index, (value, text) in enumerate(zip(values, texts, strict=True))
-    ]
+    return [Cell(value, text, text == top) for value, text in zip(values, texts, strict=True)]

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from pipelines.report.decision import decision
 from pipelines.report.grid import Grid, Table
 from pipelines.report.labels import protocol
 from pipelines.report.tables import COVERAGE_KEY, TABLES
@@ -38,15 +39,16 @@ def headline(db: Database) -> str:
     paragraphs = [
         _wrapped(counts, protocol(db), note),
         _wrapped(*_funnel(db)),
-        f"{_plain(TABLES['leaderboard'].grid(db))}\n{COVERAGE_KEY}",
+        f"{_plain(TABLES['leaderboard'].grid(db))}\n{_wrapped(COVERAGE_KEY)}",
         _plain(_PAIRS.grid(db)),
         "\n".join(
             ["To skip the search next time, put this in the study file:\n[recommenders]", *tuned]
         )
         if tuned
         else "",
-        _wrapped(*(f"Warning: {it}." for it in db.values("select warning from warnings"))),
+        _wrapped(*(f"Warning: {text}." for text in db.values("select warning from warnings"))),
         _wrapped(answer, *(f"- {reason}" for reason in reasons)),
+        _wrapped("What to build", *(f"- {text}" for text in decision(db).paragraphs())),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

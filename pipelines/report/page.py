@@ -1,79 +1,86 @@
 """report.html: one file that opens offline."""
 
+import hashlib
 import json
-from itertools import chain
-from pathlib import Path
+from base64 import b64encode
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from pipelines.report import labels
+from pipelines.report.decision import TEMPLATES, decision, situations
 from pipelines.report.drawing import COLOURS, data_uri
+from pipelines.report.examples import examples
 from pipelines.report.figures import FIGURES, available
-from pipelines.report.settings import shown_model, shown_settings
+from pipelines.report.grid import NAME_COLUMNS
+from pipelines.report.settings import Shown, shown_model, shown_settings
 from pipelines.report.tables import TABLES
-from pipelines.warehouse.database import Database, identifier
+from pipelines.warehouse.database import Database
+from pipelines.words import Names, environment
 
-_TITLES = ("title", "name", "description")
+_EXAMPLES = 24
+# With one cutoff, these would only repeat a column of the leaderboard.
+_BY_CUTOFF = ("accuracy", "coverage")
 
 
 def page(db: Database) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    about = db.records("from about")[0]
+    (about,) = db.records("from about")
     settings = json.loads(about["settings"])
     in_full = settings["analysis"]["show_user_ids"]
-    return environment.get_template("page.html").render(
-        about=about,
-        verdict=db.records("from verdict")[0],
-        protocol=labels.protocol(db),
-        warnings=db.values("select warning from warnings"),
-        families=dict(db.rows("select recommender, family from lineup")),
-        colours=COLOURS,
-        tables={name: table.grid(db) for name, table in TABLES.items()},
-        figures={name: data_uri(chart, db) for name in FIGURES if (chart := available(db, name))},
-        crossing=db.values("from crossing"),
-        curve=db.records("from curve"),
-        examples=_examples(db),
-        show_user_ids=in_full,
-        tuned=db.value("select count(*) from trials"),
-        settings=shown_settings(settings | {"recommenders": None}, in_full=in_full),
-        recommenders=[
-            (
-                name,
-                *shown_model(algorithm, json.loads(own), json.loads(won or "{}"), in_full=in_full),
-            )
-            for name, algorithm, own, won in db.rows(
-                "select recommender, algorithm, recommenders.settings, won.settings "
-                "from recommenders left join (from trials where best) as won using (recommender) "
-                "where variant_of is null order by position"
-            )
-        ],
+    script = (TEMPLATES / "page.js").read_text("utf-8")
+    first_users = db.values(
+        "select distinct user_code from test_users order by 1 limit ?", _EXAMPLES
+    )
+    board = db.records("from leaderboard join lineup using (recommender) order by place")
+    return (
+        environment(TEMPLATES)
+        .get_template("page.html")
+        .render(
+            about=about,
+            verdict=db.records("from verdict")[0],
+            decision=decision(db),
+            situations=situations(db),
+            protocol=labels.protocol(db),
+            primary=db.records("from primary_metric")[0],
+            warnings=db.values("select warning from warnings"),
+            board={row["recommender"]: row for row in board},
+            families=dict(db.rows("select recommender, family from lineup")),
+            named=Names(db),
+            name_columns=NAME_COLUMNS,
+            colours=COLOURS,
+            tables={name: table.grid(db) for name, table in TABLES.items()},
+            figures=_figures(db),
+            crossing=db.values("from crossing"),
+            curve=db.records("from curve"),
+            setups=db.value("select count(distinct coalesce(setup, '')) from history"),
+            examples=examples(db, first_users),
+            is_ordered=db.value("select has_order from protocol"),
+            show_user_ids=in_full,
+            tuned=db.value("select count(*) from trials"),
+            settings=shown_settings(settings | {"recommenders": None}, in_full=in_full),
+            models=_models(db, in_full),
+            script=script,
+            script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
     )
 
 
-def _examples(db: Database) -> list[dict[str, Any]]:
-    """Return each example user's history, and the lists of each family's best, by title."""
-    attributes = [name for name in db.columns("items") if name != "item_id"]
-    titles = [name for word in _TITLES for name in attributes if word in name.lower()]
-    has_words = "select avg(regexp_matches({}::varchar, '\\pL')::int) > 0.5 from items"
-    worded = (name for name in attributes if db.value(has_words.format(identifier(name))))
-    title = identifier(next(chain(titles, worded), "item_id"))
-    shown = db.values(
-        "select recommender from leaderboard where family != 'baseline' "
-        "order by row_number() over (partition by family order by place), place limit 3"
+def _figures(db: Database) -> dict[str, dict[str, Any]]:
+    spared = _BY_CUTOFF if db.value("select count(*) from cutoffs") == 1 else ()
+    charts = {name: available(db, name) for name in FIGURES if name not in spared}
+    return {
+        name: {"title": chart.title, "uri": data_uri(chart, db)}
+        for name, chart in charts.items()
+        if chart
+    }
+
+
+def _models(db: Database, in_full: bool) -> dict[str, tuple[str, Shown]]:
+    """Return each recommender's algorithm, and its settings after tuning."""
+    rows = db.rows(
+        "select recommender, algorithm, lineup.settings, won.settings "
+        "from lineup left join (from trials where best) as won using (recommender) "
+        "where variant_of is null order by position"
     )
-    examples: dict[int, dict[str, Any]] = {}
-    for row in db.records(
-        f"select examples.*, left(coalesce(items.{title}::varchar, item_id), 80) as title "
-        "from examples join items using (item_id) order by example, examples.rank"
-    ):
-        lists: dict[str | None, list[Any]] = {name: [] for name in [None, *shown]}
-        example = examples.setdefault(row["example"], row | {"lists": lists})
-        example["lists"].get(row["recommender"], []).append(row)
-    return list(examples.values())
+    return {
+        name: shown_model(algorithm, json.loads(own), json.loads(won or "{}"), in_full=in_full)
+        for name, algorithm, own, won in rows
+    }

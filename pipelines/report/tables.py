@@ -1,50 +1,49 @@
 """The tables of the report and of `recsys export`. Each only selects from the results."""
 
+from pipelines.report import paper
 from pipelines.report.grid import Table
 
-COVERAGE_KEY = "UCOV is how full the lists are, CCOV how much of the catalogue they reach."
+COVERAGE_KEY = (
+    "UCOV is how full the lists are. CCOV is the share of the catalogue that one fold's lists "
+    "hold, on average."
+)
+HISTORY = (
+    "format('{}\n({:,})', if(shortest = longest, shortest::varchar, "
+    "format('{} to {}', shortest, longest)), test_users)"
+)
+BAND = (
+    "format('{}\n({:,})', map {'cold': 'New', 'tail': 'Long tail', 'head': 'Popular'}[band], "
+    "hidden)"
+)
+BAND_ORDER = "list_position(['cold', 'tail', 'head'], band)"
 _PAIRS = "(from leading_pairs where nth <= 8)"
+_HEAD = "select coalesce(avg((band = 'head')::int), 0) as head from item_bands where band != 'cold'"
 _AT_K = "semi join primary_metric using (k)"
-
-
-def _by_k(view: str, column: str, label: str, caption: str, *, variants: bool = False) -> Table:
-    where = (
-        "coalesce(variant_of, recommender) in (select variant_of from recommenders)"
-        if variants
-        else "variant_of is null"
-    )
-    query = f"""
-        select recommender as "Recommender", '{label}@' || k, {column}
-        from {view} join recommenders using (recommender)
-        where {where}
-        order by position, k
-    """
-    return Table(
-        f"{label} by {'attribute' if variants else 'list length'}", caption, query, spread=True
-    )
-
 
 TABLES = {
     "leaderboard": Table(
         "Accuracy and coverage at K = {k}",
-        "The best is in bold. * Significantly below the best (paired t-test by user, with Holm's "
-        f"correction, p < 0.05). {COVERAGE_KEY}",
+        """
+        {% if enough %}The highest is in bold. * Clearly below the best (paired t-test by user, with
+        Holm's correction, p < 0.05).{% else %}There are too few users to mark a best.{% endif %}
+        """
+        + COVERAGE_KEY,
         f"""
         select recommender as "Recommender", value as "{{measure}}", behind_best as marked,
-            hit_users::integer as "Users in 1,000 with a hit", ndcg as "nDCG", recall as "Recall",
-            ucov as "UCOV", ccov as "CCOV"
+            round(hit_users)::integer as "Served in 1,000", ndcg as "nDCG@{{k}}",
+            recall as "Recall@{{k}}", ucov as "UCOV", ccov as "CCOV"
         from leaderboard
         left join (from lineup_accuracy {_AT_K}) using (recommender)
         left join lineup_coverage using (recommender, k)
         order by place
         """,
-        best=("{measure}", "Users in 1,000 with a hit", "nDCG", "Recall", "UCOV", "CCOV"),
+        best=("{measure}", "Served in 1,000"),
+        facts="select test_users >= (from evidence) as enough from verdict",
     ),
     "questions": Table(
         "{measure} on each of the two questions",
-        "The families are judged on what is new to a user. On what users take next, their own "
-        "earlier items count too, and buy-again competes. Settings were tuned for the first "
-        "column.",
+        "“New to the user” counts only items that a user had not taken. “Taken next” counts their "
+        "earlier items too, and there buy-again competes. Any tuning was for the first column.",
         """
         select recommender as "Recommender",
             if(question = 'new', 'New to the user', 'Taken next'), value
@@ -56,16 +55,15 @@ TABLES = {
     ),
     "shipped": Table(
         "{measure} as it would ship",
-        "All the windows' users, newcomers included, with empty and short lists filled as they "
-        "would be live.",
+        "“All users” includes newcomers, with empty and short lists filled from recent "
+        "bestsellers, as they would be live.",
         """
         select recommender as "Recommender", leaderboard.value as "Test users",
             shipped.value as "All users",
-            (1000 * shipped.hit_rate)::integer as "Of all, users in 1,000 with a hit"
+            (1000 * shipped.hit_rate)::integer as "Of all, served in 1,000"
         from shipped join leaderboard using (recommender)
         order by place
         """,
-        best=("Test users", "All users", "Of all, users in 1,000 with a hit"),
     ),
     "spend": Table(
         "Share of the spend that the lists caught",
@@ -77,6 +75,37 @@ TABLES = {
         order by place, k
         """,
         spread=True,
+    ),
+    "combining": Table(
+        "{measure} of each learnt hybrid, whole and in part",
+        """
+        Each learns anew from the members that are left, and picks its method on the validation
+        fold. * Clearly different from the whole (over three standard errors).
+        """,
+        """
+        select recommender as "Recommender",
+            if(without = 'nothing', 'all members', 'no ' || without) as "With",
+            value as "{measure}", is_clear as marked,
+            if(method = 'best member', best_member || ' alone', method) as "Method"
+        from combining
+        """,
+    ),
+    "situations": Table(
+        "Users served in 1,000, by situation",
+        """
+        Each figure is the family's highest in that situation, from whichever recommender. Groups
+        under {{ fewest_users }} users are left out, as are newcomers, who get one list from all.
+        """,
+        """
+        select if(segment = '', situation, segment_by || ': ' || segment) as "Situation",
+            test_users as "Users", upper(family[1]) || family[2:], max(round(hit_users))::integer
+        from situation_board
+        where test_users >= (from evidence) and situation != 'newcomers'
+        group by situation, segment_by, segment, test_users, family
+        order by segment_by, test_users desc, 1, 3
+        """,
+        spread=True,
+        facts="from evidence",
     ),
     "overlap": Table(
         "How alike the top {k} lists are",
@@ -111,62 +140,84 @@ TABLES = {
     ),
     "diversity": Table(
         "What kind of items they list",
-        "Novelty is in bits, and higher for little-known items. The head is the most popular "
-        "fifth of the items. Gini is 0 if all items are listed equally often, and near 1 if a few "
-        "take all.",
+        """
+        Novelty is in bits, and higher for little-known items. Popular items are the
+        {{ head | percent }} with the most users, of those that have any. Gini is 0 if all items are
+        listed equally often, and near 1 if a few take all.
+        """,
         """
         select recommender as "Recommender", novelty as "Novelty",
-            mean_popularity as "Users per listed item", head_share as "Head share", gini as "Gini"
+            mean_popularity as "Users per listed item", head_share as "Share popular",
+            gini as "Gini"
         from diversity
         """,
+        facts=_HEAD,
     ),
     "history": Table(
         "{measure} by items in the user's history",
-        "Each column is about a quarter of the test users.",
-        """
-        select recommender as "Recommender",
-            if(shortest = longest, shortest::varchar, format('{} to {}', shortest, longest)),
-            by_history.value
+        "In brackets, the group's users. Those with equally long histories stay together.",
+        f"""
+        select recommender as "Recommender", {HISTORY}, by_history.value
         from by_history join leaderboard using (recommender)
         order by place, shortest
         """,
         spread=True,
     ),
     "bands": Table(
-        "Recall@{k} by the item's popularity",
-        "Cold items have no user in training; the head is the most popular fifth of the others. "
-        "In brackets, the hidden pairs.",
+        "Share of hidden items found, by their popularity",
         """
-        select recommender as "Recommender", format('{} ({:,})', band, hidden), recall
+        In brackets, the hidden items. New ones have no user in training. Popular ones are the
+        {{ head | percent }} of the others with the most users, and the rest are the long tail.
+        """,
+        f"""
+        select recommender as "Recommender", {BAND}, recall
         from by_item_band join leaderboard using (recommender)
-        order by place, list_position(['cold', 'tail', 'head'], band)
+        order by place, {BAND_ORDER}
         """,
         spread=True,
+        facts=_HEAD,
     ),
     "curve": Table(
         "{measure} on samples of the users",
-        "The lead is that of collaborative filtering. The catalogue, the term weights and the "
-        "test users are the same at every size.",
+        """
+        The lead is that of collaborative filtering. Every row tests the same
+        {{ tested | counted("user") }}{% if tested < everyone %}, of the study's
+        {{ everyone | whole }}, so the first differs from the leaderboard{% elif some_folds %}, on
+        the first folds only, so the first differs from the leaderboard{% endif %}.
+        """,
         """
         select format('{:.3g}%', 100 * share) as "Users", users_per_item as "Users per item",
-            collaborative_value as "Collaborative", content_value as "Content",
-            format('{:+.4f} to {:+.4f}', low, high) as "Lead, 95%", test_users as "Tested"
+            collaborative_value as "Collab.", content_value as "Content",
+            format('{:+.4f} to {:+.4f}', low, high) as "Lead, 95%"
         from curve
+        where exists (from curve where share < 1)
+        """,
+        facts="""
+        select curve.test_users as tested, verdict.test_users as everyone,
+            abs(collaborative_value - value) > 1e-6 as some_folds
+        from curve join leaderboard on collaborative = recommender, verdict
+        where share = 1
         """,
     ),
     "ablation": Table(
-        "{measure} from each attribute alone",
-        "Each column is a recommender, given only that row's attribute.",
-        'select attribute as "Attribute used", variant_of, value from ablation',
-        spread=True,
-    ),
-    "statistics": Table(
-        "The data",
-        "As in the paper's Table 1.",
+        "{measure} by the attributes read",
         """
-        select replace(name, '_', ' ') as "Property",
-            if(value % 1 = 0, format('{:,}', value::bigint), format('{:,.4f}', value)) as "Value"
-        from (unpivot (select columns(*)::double from dataset_stats) on columns(*))
+        Each column is a content recommender.
+        {% if better %}{{ better.recommender }} scores higher on {{ better.attribute }} alone than
+        on all its attributes. That was found on the test itself, so the leaderboard leaves
+        it out.{% endif %}
+        """,
+        f"""
+        select reads as "Attributes", whole, avg(value)
+        from user_scores join {paper.BY_ATTRIBUTES} using (recommender)
+        where exists (from ablation)
+        group by reads, whole, nth, position
+        order by nth, position
+        """,
+        spread=True,
+        facts="""
+        select arg_max({'recommender': variant_of, 'attribute': attribute}, value) as better
+        from ablation where share > 1
         """,
     ),
     "funnel": Table(
@@ -181,25 +232,5 @@ TABLES = {
         order by step
         """,
     ),
-    "map": _by_k("accuracy", "map", "MAP", "Mean average precision."),
-    "map_by_attribute": _by_k(
-        "accuracy",
-        "map",
-        "MAP",
-        "The content recommenders and their single-attribute variants, as in the paper's Table 2.",
-        variants=True,
-    ),
-    "ucov": _by_k("coverage", "ucov", "UCOV", "User coverage: list length over K."),
-    "ccov": _by_k("coverage", "ccov", "CCOV", "Catalogue coverage: the share of items listed."),
-    "paper": Table(
-        "Beside the published figures",
-        "Glauber and Loula (2019), Tables 2 and 5, on another crawl of IMDb. Their UPA seems to "
-        "have kept users' own items in its lists, which costs it most of its MAP.",
-        """
-        select recommender as "Recommender", format('{}@{}', upper(measure), k) as "Measure",
-            ours as "Ours", paper as "Paper"
-        from paper_comparison
-        where k = 10 or (content = 'all' and k = 100)
-        """,
-    ),
+    **paper.TABLES,
 }

@@ -9,6 +9,7 @@ from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, create_table
+from pipelines.words import Names, environment, sentence
 
 _TEMPLATE = Path(__file__).with_name("wording.jinja")
 _COLUMNS = {
@@ -39,14 +40,14 @@ def wording_step(study: Study) -> Step:
     }
 
     def make(build: Build) -> None:
-        db, figures = build.db, dict[str, object](given)
+        db, figures = build.db, dict[str, object](given, named=Names(build.db))
         for name, rows in _ONE_ROW.items():
             figures[name] = next(iter(db.records(f"from {rows}")), None)
         for name, rows in _BY_RECOMMENDER.items():
             figures[name] = {row["recommender"]: row for row in db.records(f"from {rows}")}
         figures["combining"] = db.records("from combining")
         text = _compiled(template).render(figures)
-        answer, *reasons = filter(None, (" ".join(part.split()) for part in text.split("¶")))
+        answer, *reasons = filter(None, map(sentence, text.split("¶")))
         create_table(db, "verdict_words", _COLUMNS, [{"answer": answer, "reasons": reasons}])
 
     return Step(
@@ -63,6 +64,4 @@ def wording_step(study: Study) -> Step:
 
 @cache
 def _compiled(template: str) -> Any:
-    from jinja2 import StrictUndefined, Template
-
-    return Template(template, undefined=StrictUndefined)
+    return environment().from_string(template)

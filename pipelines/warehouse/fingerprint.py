@@ -10,7 +10,7 @@ import pipelines
 from pipelines.warehouse.imports import ROOT, closure, own_modules
 from pipelines.warehouse.libraries import Versions, libraries_behind, libraries_holding
 
-_SOURCE_TYPES = {".py", ".sql", ".toml", ".html", ".css", ".jinja"}
+_SOURCE_TYPES = {".py", ".sql", ".toml", ".html", ".css", ".js", ".jinja"}
 
 
 def digest(*parts: object) -> str:

@@ -13,7 +13,7 @@ class BuyAgain(Algorithm):
     """Each user gets their own items, by how often they took each, and how lately."""
 
     family = "baseline"
-    gist = "It shows each user what they have taken before, most often and most lately."
+    gist = "Each user sees what they have taken before, most often and most lately."
     effort = Effort.QUERY
     only_repeats = True
     half_life_days: PositiveFloat = 365.0

@@ -18,7 +18,7 @@ _MOST_WORK = 2e10  # items times their neighbours cubed: about a second
 class ContentEase(TermAlgorithm):
     """EASE with terms in place of users: each item is a ridge regression on its nearest items."""
 
-    gist = "It suggests items described like this user's, weighing the most telling likenesses."
+    gist = "It suggests items described like a user's, weighing the most telling likenesses."
     weighting: Weighting = "bm25"
     neighbours: Annotated[int, Field(ge=1, le=2000)] | None = None
     """By default 100, or for a few new items as many as `_MOST_WORK` allows, up to 500."""

@@ -9,7 +9,7 @@ from recsys.matrices import Floats, inverse_power
 class Embedding(ContentAlgorithm):
     """Items rank by cosine to the mean of a user's items, as a sentence model sees them."""
 
-    gist = "It suggests items whose descriptions mean much the same as those of this user's items."
+    gist = "It suggests items whose descriptions mean much the same as those of a user's items."
     effort = Effort.PRETRAINED
     model: str = "Xenova/all-MiniLM-L6-v2"
     search = {"recency": RECENCIES}

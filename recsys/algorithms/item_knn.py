@@ -20,7 +20,7 @@ _SHARED_NEIGHBOURS = 2**27  # sharing holds every fold's neighbours at once: abo
 class ItemKnn(Neighbourhood):
     """A candidate scores its cosines to those of its nearest items that the user has."""
 
-    gist = "It suggests items that are often taken by the same people as this user's items."
+    gist = "It suggests items that are often taken by the same people as a user's items."
     effort = Effort.COUNTING
     neighbours: Count = 100
     search = {"recency": RECENCIES, "neighbours": NEIGHBOURS}

@@ -10,7 +10,7 @@ class Popular(Algorithm):
     """Everyone gets the items with the most users in training."""
 
     family = "baseline"
-    gist = "It shows everyone the items that most users have taken."
+    gist = "Everyone sees the items that most users have taken."
     effort = Effort.ONE_LIST
 
     def fit(self, train: Training, content: Content) -> Scorer:

@@ -10,7 +10,7 @@ class Random(Algorithm):
     """Each user gets the items in a seeded order of their own: the level of chance."""
 
     family = "baseline"
-    gist = "It shows each user items drawn at random."
+    gist = "Each user sees items drawn at random."
     effort = Effort.QUERY
     seed: NonNegativeInt = 0
 

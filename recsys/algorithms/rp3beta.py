@@ -14,7 +14,7 @@ Power = Annotated[float, Field(ge=0, le=3)]  # higher powers underflow 32-bit fl
 class Rp3Beta(Neighbourhood):
     """A random walk from item to user to item that discounts popular ends (Paudel et al., 2016)."""
 
-    gist = "It suggests what else was taken by people who took this user's items."
+    gist = "It suggests what else was taken by people who took a user's items."
     effort = Effort.COUNTING
     neighbours: Count = 100
     alpha: Power = 1.0

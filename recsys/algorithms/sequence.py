@@ -13,7 +13,7 @@ from recsys.topk import Product
 class Sequential(Neighbourhood):
     """A user's items, the latest most of all, vote for the items that tend to come next."""
 
-    gist = "It suggests what people tend to take next after this user's latest items."
+    gist = "It suggests what people tend to take next after a user's latest items."
     effort = Effort.COUNTING
     needs_order = True
     recency: Annotated[float, Field(ge=0, le=5)] = 1.0

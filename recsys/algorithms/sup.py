@@ -13,7 +13,7 @@ from recsys.topk import Product, nearest
 class Sup(TermAlgorithm):
     """Each of a user's items votes for its most similar items (Glauber and Loula, 2019)."""
 
-    gist = "It suggests items whose descriptions resemble those of this user's items."
+    gist = "It suggests items whose descriptions resemble those of a user's items."
     effort = Effort.COUNTING
     neighbours: Count = 50
     search = {"recency": RECENCIES, "neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}

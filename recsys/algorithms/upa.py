@@ -9,7 +9,7 @@ from recsys.topk import Product, top_k
 class Upa(TermAlgorithm):
     """Items rank by cosine to the heaviest terms of a user's items (Glauber and Loula, 2019)."""
 
-    gist = "It sums up this user's items in keywords, and suggests items that match them."
+    gist = "It sums up a user's items in keywords, and suggests items that match them."
     effort = Effort.COUNTING
     terms: Count = 100
     search = {

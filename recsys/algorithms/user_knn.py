@@ -18,7 +18,7 @@ from recsys.topk import Product, top_k
 class UserKnn(Neighbourhood):
     """The most cosine-similar other users vote for their items (Su and Khoshgoftaar, 2009)."""
 
-    gist = "It finds the users who are most like this one, and suggests what they took."
+    gist = "It finds the users who are most like a user, and suggests what they took."
     effort = Effort.COUNTING
     neighbours: Count = 75
     votes: Literal["similarity", "count"] = "similarity"

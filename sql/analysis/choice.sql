@@ -3,7 +3,7 @@
 -- best: The first on the leaderboard.
 -- best_simpler: The best of those that are simpler than the choice. It is clearly behind the best.
 -- best_personal: The best that is no baseline.
--- best_collaborative: The best collaborative recommender.
+-- yardstick: The strongest baseline.
 with ranked as (
     select
         leaderboard.*,
@@ -27,6 +27,6 @@ select
     arg_min(recommender, place) as best,
     arg_min(recommender, place) filter (effort < chosen_effort and behind_best) as best_simpler,
     arg_min(recommender, place) filter (family != 'baseline') as best_personal,
-    arg_min(recommender, place) filter (family = 'collaborative') as best_collaborative
+    arg_min(recommender, place) filter (family = 'baseline') as yardstick
 from ranked
 cross join chosen

@@ -45,8 +45,7 @@ select
     yardstick,
     over_yardstick.difference as lead_over_yardstick,
     hybrid_is,
-    choice
+    (select choice from choice) as choice
 from verdict_figures
-cross join choice
 cross join verdict_words
 cross join primary_metric

@@ -14,6 +14,10 @@ with joined as (
         over_yardstick,
         over_bestsellers,
         over_member,
+        exists(
+            select 1 from comparisons
+            where (a, b) = (rival, yardstick) and significant and difference > 0
+        ) as rival_beats_yardstick,
         content_row.precision / chance.precision as content_over_chance,
         content_row.precision_high < if(content_row.behind_best, 3, 2) * chance.precision and (
             not content_row.beats_chance

@@ -6,7 +6,6 @@
 -- low: The lower end of the 95% interval of the choice's lead over the rival, in users per 1,000.
 -- high: Its upper end.
 -- winner: The choice or the rival, if one is clearly ahead, allowing for all the situations.
--- winning_family: collaborative or content, if its best is clearly ahead of the other's best.
 with summary as (
     select
         situation,

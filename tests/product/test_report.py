@@ -45,11 +45,11 @@ def opened(browser, report, width=1280):
 @pytest.mark.parametrize("width", [1280, 400])
 def test_the_report_opens_offline_and_answers_first(demo, browser, width):
     page = opened(browser, demo[0] / "demo" / "report.html", width)
-    assert page.inner_text("h1") == "Collaborative filtering wins on what is new to a user."
+    assert page.inner_text("h1") == "Build a hybrid recommender."
     text = page.inner_text("body")
-    for part in ("Generated data", "sparsity", "MAP@100", "UCOV@10", "CCOV@10", "RBO", "Example 3"):
+    for part in ("Generated data", "sparsity", "MAP@100", "UCOV@10", "CCOV@10", "Example 1"):
         assert part in text
-    assert text.count("live test") == 1
+    assert page.evaluate("document.querySelector('.task').getBoundingClientRect().bottom") < 700
 
 
 @pytest.mark.slow
@@ -58,7 +58,7 @@ def test_hostile_text_stays_text_and_user_ids_stay_out(hostile, browser, width):
     page = opened(browser, hostile.results.with_name("report.html"), width)
     assert HOSTILE in page.inner_text("#table-ablation")
     assert HOSTILE in page.inner_text(".example")
-    assert page.locator("script").count() == 0
+    assert page.locator("script").count() == 1  # our own
     assert "@u" not in page.content()
     assert str(hostile.folder) not in page.content()
 
@@ -68,7 +68,12 @@ def test_tables_and_figures_export_as_text(hostile, tmp_path):
     for what in ("tables", "figures"):
         assert hostile.cli("export", what, "-o", tmp_path).exit_code == 0
     with (tmp_path / "ablation.csv").open() as file:
-        assert [row[0] for row in csv.reader(file)] == ["Attribute used", "title", f"'{HOSTILE}"]
+        assert [row[0] for row in csv.reader(file)] == [
+            "Attributes",
+            f"'{HOSTILE}",
+            "title",
+            "All attributes",
+        ]
     leaderboard = (tmp_path / "leaderboard.tex").read_text()
     assert r"\textbf{" in leaderboard
     assert "Given-2 split with 3 folds" in leaderboard

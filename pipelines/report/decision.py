@@ -1,0 +1,98 @@
+"""The decision in plain words, for the report's first screen, the terminal and the UI."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from pipelines.report import labels
+from pipelines.warehouse.database import Database
+from pipelines.words import environment, sentence
+
+TEMPLATES = Path(__file__).with_name("templates")
+_ONE_ROW = (
+    *("choice", "verdict", "families", "content_trial", "demand"),
+    *("evidence", "primary_metric", "protocol"),
+)
+_LOOKUPS = {
+    "board": ("recommender", "leaderboard join lineup using (recommender)"),
+    "gaps": ("(a, b)", "comparisons"),
+    "hits": ("(a, b)", "complementarity"),
+    "caught": ("recommender", "spend semi join primary_metric using (k)"),
+    "without": ("without", "combining semi join verdict on recommender = hybrid"),
+}
+SITUATIONS = ("returning users", "newcomers", "new items", "long tail", "repeats")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Each part is a sentence or two, or empty. decision.jinja writes them."""
+
+    advice: str
+    gist: str
+    gain: str
+    certainty: str
+    spend: str
+    alternatives: str
+    family_answer: str
+    family_gains: str
+    task: str
+
+    def paragraphs(self) -> list[str]:
+        together = [
+            (self.advice, self.gist),
+            (self.gain, self.certainty, self.spend),
+            (self.alternatives,),
+            ("Collaborative or content?", self.family_answer, self.family_gains),
+            (self.task,),
+        ]
+        return [text for parts in together if (text := sentence(" ".join(parts)))]
+
+
+@dataclass(frozen=True)
+class Situation:
+    heading: str
+    finding: str
+    evidence: str
+    segment_by: str
+    winner: str | None
+
+
+def decision(db: Database) -> Decision:
+    words = _module(db, "decision.jinja")
+    return Decision(*(sentence(getattr(words, part.name)()) for part in fields(Decision)))
+
+
+def situations(db: Database) -> list[Situation]:
+    """Return each of the usual situations, tested or not, and then the study's segments."""
+    words, tested = _module(db, "situations.jinja"), db.records("from situations")
+    by_name = {row["situation"]: row for row in tested}
+    untested = {"test_users": 0, "segment_by": "", "winner": None}
+    rows = [by_name.get(name, untested | {"situation": name}) for name in SITUATIONS]
+    rows += [row for row in tested if row["situation"] == "segment"]
+    return [
+        Situation(
+            row["segment"] if row["segment_by"] else words.headings[row["situation"]],
+            sentence(words.finding(row)),
+            sentence(words.figures(row)),
+            row["segment_by"],
+            row["winner"],
+        )
+        for row in rows
+    ]
+
+
+def _module(db: Database, template: str) -> Any:
+    """Return a template's macros, with the figures that they write about."""
+
+    figures: dict[str, Any]
+    figures = {name: next(iter(db.records(f"from {name}")), None) for name in _ONE_ROW}
+    lookups = {
+        name: {row["key"]: row for row in db.records(f"select {key} as key, * from {rows}")}
+        for name, (key, rows) in _LOOKUPS.items()
+    }
+    words = {
+        "split_task": labels.task(db),
+        "split_scope": labels.scope(db),
+        "dates": labels.dates(db),
+    }
+    return environment(TEMPLATES).get_template(template).make_module(figures | lookups | words)
