@@ -148,7 +148,7 @@ def test_a_winner_is_three_standard_errors_above_chance(errors, outcome):
         (noisy(0, 29, cf=1, sup=0.01, top=0.01), "cannot tell", "and it has 29"),
         (steady(cf=0.5, sup=0.499, top=0.1), "cannot tell", "cannot tell cf from sup"),
         (steady(cf=0.5, knn=0.499, top=0.1), "cannot tell", "not compared; cf and knn both beat"),
-        (steady(cf=0.5, top=0.499, knn=0.498), "cannot tell", "No single recommender clearly"),
+        (steady(top=0.498, cf=0.5, knn=0.499), "cannot tell", "No single recommender clearly"),
         (steady(cf=0.5, top=0.1), "collaborative", "with no other family to compare"),
         (steady(cf=0.5, top=0.499), "cannot tell", "clearly beats the bestsellers"),
         (steady(cf=0.5, top=0.501, sup=0.1), "collaborative", "but scores below the bestsellers"),
