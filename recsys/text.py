@@ -1,11 +1,9 @@
 """Text to weighted terms: the paper's bag of words."""
 
 import html
-import runpy
 import unicodedata
 from collections.abc import Callable, Collection
-from functools import cache, partial
-from importlib.metadata import distribution
+from functools import partial
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -45,11 +43,10 @@ _MISSING = ("", "-", "?", "n/a", "na", "nan", "none", "null", "unknown")
 _FLAG_BYTES = 16  # spares prose from being lower-cased
 
 
-@cache
 def english_stop_words() -> frozenset[str]:
-    """Return scikit-learn's list without importing the package, which takes a second or two."""
-    path = distribution("scikit-learn").locate_file("sklearn/feature_extraction/_stop_words.py")
-    return frozenset(runpy.run_path(str(path))["ENGLISH_STOP_WORDS"])
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
+
+    return ENGLISH_STOP_WORDS
 
 
 def plain_text(texts: pl.Series) -> pl.Series:

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 
 from recsys.algorithms import ALGORITHMS
 from recsys.bands import read_numbers
@@ -13,10 +13,6 @@ from recsys.harness import recommend
 from recsys.matrices import unit_rows
 from recsys.text import WEIGHTINGS, count_terms, english_stop_words, plain_text
 from tests.algorithms.worlds import fold_of
-
-
-def test_the_stop_words_are_scikit_learns():
-    assert english_stop_words() == ENGLISH_STOP_WORDS
 
 
 def test_counts_are_scikit_learns():
