@@ -132,7 +132,8 @@ class File(Layout):
             if queries := self.server_queries():
                 yield [server_table(db, query) for query in queries]
             elif parsed := self._parsed():
-                yield [stack.enter_context(query_table(db, self.origin, parsed, self, wanted))]
+                table = query_table(db, self.origin, parsed, self, wanted, self.id_columns)
+                yield [stack.enter_context(table)]
             else:
                 files = (open_tables(db, path, self, wanted) for path in self.inputs())
                 yield [table for file in files for table in stack.enter_context(file)]

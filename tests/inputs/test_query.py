@@ -45,6 +45,37 @@ def test_orders_join_their_lines_and_ids_keep_their_spelling(shop, files):
     assert sorted(source(shop, query).inputs()) == [shop / "lines.csv", shop / "orders.csv"]
 
 
+@pytest.mark.parametrize(
+    ("rest", "items"),
+    [
+        ("where quantity > 2", ["2.1", "2.10"]),
+        ("where quantity * price > 10 and order_id < 2", ["2.10"]),
+        ("order by quantity desc limit 1", ["2.10"]),
+        ("order by amount limit 1", ["0042"]),
+        ("order by sku", ["0042", "2.1", "2.10"]),
+        ("where day >= '2024-04-01'", ["2.1"]),
+        ("where month(day::date) = 3", ["0042", "2.10"]),
+        ("qualify row_number() over (order by day desc) = 1", ["2.1"]),
+        ("where quantity like '1%' and quantity::int > 1", ["2.10"]),
+        ("where customer::int = 7 and customer != '7'", ["0042", "2.10"]),
+    ],
+)
+def test_a_column_is_read_as_what_it_is_used_as(shop, rest, items):
+    joined = "'orders.csv' join 'lines.csv' using (order_id)"
+    query = f"select customer as user_id, sku as item_id, quantity as amount from {joined} {rest}"
+    assert [item for (item,) in read(shop, query, "item_id")] == items
+
+
+def test_numbers_are_read_and_doubted_as_in_a_file(tmp_path):
+    written(tmp_path / "a.csv", "user_id;item_id;price;stars\na;b;1.234;4,5\n")
+    keys = {"columns": "value, rating", "value": "paid", "rating": "stars"}
+    for paid in ("price", "price / 8"):
+        with pytest.raises(Problem, match="Set decimal"):
+            read(tmp_path, f"select *, {paid} as paid from 'a.csv'", **keys)
+    query = "select *, price / 8 as paid from 'a.csv'"
+    assert read(tmp_path, query, decimal=",", **keys) == [(154.25, 4.5)]
+
+
 def test_a_variant_is_filled_from_its_product(tmp_path):
     written(tmp_path / "products.csv", "Handle,Title,Variant SKU\nmug,Mug,01\nmug,,02\ncap,Cap,3\n")
     query = """
@@ -87,7 +118,8 @@ def test_parquet_keeps_its_types(tmp_path):
         ("select custmer from 'orders.csv'", 'query cannot be run.*custmer.*"customer"'),
         ("from 'orders.csv' a, 'lines.csv' b", 'several columns named "order_id"'),
         ("from 'orders.csv'", 'interactions.query has no column "user_id"'),
-        ("select day::int from 'orders.csv'", "14/03/2024"),
+        ("select customer + 1 from 'orders.csv'", "convert it, as in price::double"),
+        ("from 'lines.csv' where sku > '2024-01-01'", r"lines.csv, lines? 2.* is not a date"),
     ],
 )
 def test_a_mistaken_query_is_explained(shop, query, message):

@@ -1,7 +1,7 @@
 """Runs a query over files. Our own readers load them, and the query can reach nothing else."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +11,14 @@ from pydantic import ValidationError
 
 from pipelines.scratch import scratch_folder
 from pipelines.sources.queries.parsed import ParsedQuery, Reference
+from pipelines.sources.queries.usage import Usage
 from pipelines.sources.tables import open_tables
 from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.paths import matching_files
+from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.side import MISTAKES
 from pipelines.sources.tables.stack import stacked
-from pipelines.sources.tables.table import Table, require_distinct, trimmed
+from pipelines.sources.tables.table import Table, require_distinct
 from pipelines.sources.tables.typed import read_parquet, typed_table
 from pipelines.warehouse.database import Database, identifier, literal
 from recsys.errors import Problem
@@ -39,24 +41,34 @@ def layout_of(reference: Reference, shared: Layout) -> Layout:
 
 @contextmanager
 def query_table(
-    db: Database, origin: str, query: ParsedQuery, layout: Layout, wanted: Collection[str]
+    db: Database,
+    origin: str,
+    query: ParsedQuery,
+    layout: Layout,
+    wanted: Collection[str],
+    id_columns: Collection[str],
 ) -> Iterator[Table]:
     """Yield a query's rows. `wanted` helps to find the files' headers."""
-    with scratch_folder() as name:
+    with scratch_folder() as name, ExitStack() as until_run:
         folder = Path(name)
         result = folder / "result"
-        with _confined(folder, db) as own:
-            for relation, reference in query.references.items():
-                copy = folder / relation
-                _copy(db, reference, layout_of(reference, layout), query, wanted, copy)
-                own.run(f"create view {relation} as from {read_parquet(copy)}")
-            try:
-                sql = query.sql(own)
-                require_distinct(origin, own.query(sql).columns)
-                own.run(f"copy ({sql}) to {literal(result)} (format parquet)")
-            except (*MISTAKES, duckdb.PermissionException) as error:
-                raise Problem(f"{origin} cannot be run: {_account(error)}") from error
-        yield typed_table(db, origin, result)
+        files = {
+            relation: until_run.enter_context(_opened(db, reference, layout, query.columns, wanted))
+            for relation, reference in query.references.items()
+        }
+        own = until_run.enter_context(_confined(folder, db))
+        for relation, select in _selects(files, Usage(query.nodes, id_columns)).items():
+            db.run(f"copy ({select}) to {literal(folder / relation)} (format parquet)")
+            own.run(f"create view {relation} as from {read_parquet(folder / relation)}")
+        try:
+            sql = query.sql(own)
+            require_distinct(origin, own.query(sql).columns)
+            own.run(f"copy ({sql}) to {literal(result)} (format parquet)")
+        except (*MISTAKES, duckdb.PermissionException) as error:
+            raise Problem(f"{origin} cannot be run: {_account(error)}") from error
+        until_run.close()
+        has_numbers = all(table.has_numbers for rows in files.values() for table in rows.tables)
+        yield replace(typed_table(db, origin, result), has_numbers=has_numbers)
 
 
 @contextmanager
@@ -73,30 +85,45 @@ def _confined(folder: Path, like: Database) -> Iterator[Database]:
         yield db
 
 
-def _copy(
+@contextmanager
+def _opened(
     db: Database,
     reference: Reference,
-    layout: Layout,
-    query: ParsedQuery,
+    shared: Layout,
+    mentioned: Collection[str],
     wanted: Collection[str],
-    copy: Path,
-) -> None:
-    """Write the files' rows, in their order, as one Parquet file."""
+) -> Iterator[Rows]:
+    """Yield all the files' columns, with their own types if the format has any."""
+    layout = layout_of(reference, shared)
     with ExitStack() as stack:
         tables: list[Table] = []
         for file in files_of(reference):
             if not file.is_file():
                 raise Problem(f"{file} is not a file")
-            tables += stack.enter_context(open_tables(db, file, layout, {*wanted, *query.columns}))
-        names = _columns(tables, query.columns)
+            tables += stack.enter_context(open_tables(db, file, layout, {*wanted, *mentioned}))
         tables = [replace(table, columns={**table.columns, **table.typed}) for table in tables]
-        rows = stack.enter_context(stacked(db, tables, names))
-        types = db.columns(f"from {rows}")
-        values = []
-        for index, name in enumerate(names):
-            value = trimmed(f"v{index}") if types[f"v{index}"] == "VARCHAR" else f"v{index}"
-            values.append(f"{value} as {identifier(name)}")
-        db.run(f"copy (select {', '.join(values)} from {rows}) to {literal(copy)} (format parquet)")
+        names = _columns(tables, mentioned)
+        yield Rows(db, tables, names, layout, stack.enter_context(stacked(db, tables, names)))
+
+
+def _selects(files: Mapping[str, Rows], usage: Usage) -> dict[str, str]:
+    """Return a SELECT for each relation. Columns of one name get one type, so that they join."""
+    values: dict[str, dict[str, str]] = {relation: {} for relation in files}
+    texts: dict[str, list[tuple[str, str]]] = {}
+    for relation, rows in files.items():
+        for name in rows.names:
+            values[relation][name] = rows.value(name)
+            if rows.is_text(name):
+                texts.setdefault(name.lower(), []).append((relation, name))
+    for places in texts.values():
+        columns = [(files[relation], name) for relation, name in places]
+        for (relation, name), sql in zip(places, usage.conversions(columns), strict=True):
+            values[relation][name] = sql
+    selects = {}
+    for relation, named in values.items():
+        listed = ", ".join(f"{sql} as {identifier(name)}" for name, sql in named.items())
+        selects[relation] = f"select {listed} from {files[relation].sql}"
+    return selects
 
 
 def _columns(tables: list[Table], mentioned: Collection[str]) -> list[str]:

@@ -34,12 +34,12 @@ class Reference:
 class ParsedQuery:
     def __init__(self, text: str, folder: Path) -> None:
         self._folder = folder
-        self._nodes: list[Node] = []
+        self.nodes: list[Node] = []
         self._tree = self._parse(text)
         self.references: dict[str, Reference] = {}
         """By the name of the relation that stands for each in `sql`."""
-        own = {cte["key"].lower() for node in self._nodes for cte in _ctes(node)}
-        for node in self._nodes:
+        own = {cte["key"].lower() for node in self.nodes for cte in _ctes(node)}
+        for node in self.nodes:
             if node.get("type") == "TABLE_FUNCTION":
                 self._read_function(node)
             elif node.get("type") == "BASE_TABLE" and node["table_name"].lower() not in own:
@@ -52,12 +52,12 @@ class ParsedQuery:
     @property
     def columns(self) -> set[str]:
         """The names that it uses for columns, whether a file's or its own."""
-        joined = {name for node in self._nodes for name in node.get("using_columns", ())}
-        return joined | {node["column_names"][-1] for node in self._nodes if "column_names" in node}
+        joined = {name for node in self.nodes for name in node.get("using_columns", ())}
+        return joined | {node["column_names"][-1] for node in self.nodes if "column_names" in node}
 
     def _parse(self, text: str) -> Node:
         def collect(node: Node) -> Node:
-            self._nodes.append(node)
+            self.nodes.append(node)
             return node
 
         try:

@@ -82,10 +82,9 @@ class Snapshot:
                 value = without_zero_fraction(value)
             values.append(f"{value} as {identifier(column.name)}")
         rows = read_csv(text, ",", len(columns), skip=1, parallel=False)
-        try:
-            db.run(
-                f"copy (select {', '.join(values)} from {rows}) to {literal(copy)} (format parquet)"
-            )
+        select = f"select {', '.join(values)} from {rows}"
+        try:  # to keep the order, DuckDB would hold nearly all the rows in memory
+            db.run(f"copy ({select}) to {literal(copy)} (format parquet, preserve_order false)")
         except MISTAKES as error:
             raise Problem(f"{origin} gives a row {limits.OVERLONG}") from error
         text.unlink()

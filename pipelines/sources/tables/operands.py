@@ -49,12 +49,12 @@ def _conditions_and_operands(node: Node) -> tuple[list[Node], list[Node]]:
         checks = node["case_checks"]
         results = [*(check["then_expr"] for check in checks), node["else_expr"]]
         return [check["when_expr"] for check in checks], results
-    children = list(_children(node))
+    parts = list(children(node))
     if node["class"] == "CONJUNCTION" or node["type"] == "OPERATOR_NOT":
-        return children, []
+        return parts, []
     if node.get("function_name") == "if":
-        return children[:1], children[1:]
-    return [], children
+        return parts[:1], parts[1:]
+    return [], parts
 
 
 def _shared_kind(
@@ -65,12 +65,12 @@ def _shared_kind(
         return evident_kind(node)
     if function in _ARITHMETIC:
         return TIME if any(map(_is_temporal, operands)) else NUMBER
-    if function and not _is_choice(node):
+    if function and not is_choice(node):
         return TIME if function in _ON_TIMES else None
     if kind := next(filter(None, map(evident_kind, operands)), None):
         return kind
     has_words = any(not _NUMERAL.fullmatch(text) for text in filter(None, map(_text, operands)))
-    if _is_choice(node):
+    if is_choice(node):
         return None if has_words else own
     if not re.search("LESS|GREATER|BETWEEN", node["type"]):
         return None
@@ -79,7 +79,7 @@ def _shared_kind(
     return None if has_words or "" in map(_text, operands) else NUMBER
 
 
-def _is_choice(node: Node) -> bool:
+def is_choice(node: Node) -> bool:
     """Whether a node's value is that of one of its operands."""
     is_function = node.get("function_name") in {"if", *_CHOICES}
     return is_function or node["type"] in ("CASE_EXPR", "OPERATOR_COALESCE")
@@ -99,7 +99,7 @@ def evident_kind(node: Node) -> Kind | None:
         return NUMBER if _NUMERIC_TYPE.fullmatch(_type_name(node)) else None
     function = node.get("function_name")
     if function in _ARITHMETIC:
-        return TIME if any(map(_is_temporal, _children(node))) else NUMBER
+        return TIME if any(map(_is_temporal, children(node))) else NUMBER
     return TIME if function in _CLOCK_FUNCTIONS or function == "date_trunc" else None
 
 
@@ -117,9 +117,9 @@ def _text(node: Node) -> str | None:
     return node["literal"]["text"] if is_text else None
 
 
-def _children(parent: Node | list[Any]) -> Iterator[Node]:
+def children(parent: Node | list[Any]) -> Iterator[Node]:
     for child in parent.values() if isinstance(parent, dict) else parent:
         if isinstance(child, dict) and "class" in child:
             yield child
         elif isinstance(child, dict | list):
-            yield from _children(child)
+            yield from children(child)

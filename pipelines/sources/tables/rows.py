@@ -41,6 +41,9 @@ class Rows:
     def is_list(self, name: str) -> bool:
         return self._types[self.value(name)].endswith("]")
 
+    def is_text(self, name: str) -> bool:
+        return self._types[self.value(name)] == "VARCHAR"
+
     def text(self, name: str) -> str:
         if self.is_list(name):
             raise Problem(
@@ -67,7 +70,7 @@ class Rows:
     def reading(self, name: str, kind: Kind, among: str = "true") -> Reading:
         """Choose the convention that reads the most values. Stop if two do, and disagree."""
         text, plain = self.text(name), kind.plain(self.value(name))
-        conventions = self._conventions(kind)
+        conventions = self._conventions(name, kind)
         readings = ", ".join(kind.conventions[it]("text") for it in conventions)
         unusual = (
             f"select distinct {self.value(name)} from {self.sql} "
@@ -116,7 +119,9 @@ class Rows:
                 f"{reading.expected}"
             )
 
-    def _conventions(self, kind: Kind) -> list[str]:
+    def _conventions(self, name: str, kind: Kind) -> list[str]:
+        if kind is NUMBER and all(loosely(name) in table.numeric for table in self.tables):
+            return ["."]  # whatever the text beside it uses
         if kind.setting and (chosen := getattr(self.layout, kind.setting)):
             return [chosen]
         return list(kind.conventions)

@@ -1,7 +1,7 @@
 """A user's file, ready to be selected from."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -76,6 +76,8 @@ class Table:
     """Whether the format stores numbers as such, so that 1.234 is not in doubt."""
     typed: Mapping[str, list[str]] = field(default_factory=dict)
     """As `columns`, but with the types that the format stores, if it does."""
+    numeric: Collection[str] = ()
+    """The columns that are stored with fractions, as `loosely` spells their names."""
 
     def has(self, name: str) -> bool:
         return loosely(name) in self._loose_columns

@@ -11,11 +11,12 @@ from duckdb.sqltypes import DuckDBPyType
 
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.layout import NeedsSetting
-from pipelines.sources.tables.table import Table, by_name, require_width
+from pipelines.sources.tables.table import Table, by_name, loosely, require_width
 from pipelines.sources.tables.text import scratch_file
 from pipelines.warehouse.database import Database, DatabaseError, identifier, literal
 from recsys.errors import Problem
 
+_FRACTIONAL = ("float", "double", "decimal")
 _NO_VALUE = ("NULL", "__HIVE_DEFAULT_PARTITION__")
 
 
@@ -63,7 +64,9 @@ def typed_table(db: Database, origin: str, file: Path) -> Table:
     )
     is_data = " or ".join(f"{identifier(name)} is not null" for name in relation.columns)
     typed = by_name((name, identifier(name)) for name in relation.columns)
-    return Table(origin, rows, columns, f"({is_data})", typed=typed)
+    kinds = zip(relation.columns, relation.types, strict=True)
+    numeric = {loosely(name) for name, kind in kinds if kind.id in _FRACTIONAL}
+    return Table(origin, rows, columns, f"({is_data})", typed=typed, numeric=numeric)
 
 
 def without_zero_fraction(text: str) -> str:
@@ -111,7 +114,7 @@ def _as_text(
             yield from _as_text(origin, f"{name}.{field}", member, inner, depth + 1)
     elif kind.id in ("list", "array"):
         yield name, f"{sql}::varchar[]"
-    elif kind.id in ("float", "double", "decimal"):
+    elif kind.id in _FRACTIONAL:
         yield name, without_zero_fraction(f"{sql}::varchar")
     else:
         yield name, f"{sql}::varchar"
