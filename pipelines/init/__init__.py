@@ -1,14 +1,17 @@
 """Writes a study file from a user's own files. It asks where it cannot tell."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from pipelines.init.content import choose_title
 from pipelines.init.draft import Section, render
 from pipelines.init.interactions import draft_interactions
 from pipelines.init.items import draft_items
 from pipelines.init.protocol import draft_protocol
-from pipelines.init.sample import Sample, Upload
+from pipelines.init.sample import Sample
 from pipelines.init.text import draft_text
+from pipelines.init.upload import Upload
 from pipelines.scratch import scratch_folder
 from pipelines.study.lineup import default_lineup
 from pipelines.study.protocol import SPLITS
@@ -19,16 +22,28 @@ _MOST_ABLATED = 8  # each attribute costs a run of every content recommender
 
 def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str:
     """Return the text of a study file. Every row has been read as a run will read it."""
+    home = output.absolute().parent.resolve()
     with scratch_folder() as folder, Database(Path(folder, "db")) as db:
-        events = Sample.of(db, interactions)
-        catalogue = Sample.of(db, items) if items else None
-        sections = [draft_interactions(events, catalogue)]
+        events = Sample.of(db, replace(interactions, folder=home))
+        catalogue = Sample.of(db, replace(items, folder=home)) if items else None
+        read = draft_interactions(events, catalogue)
         if catalogue:
-            sections.append(draft_items(catalogue, sections[0].keys["item"]))
-        attributes = sections[-1].keys.get("attributes", [])
-        sections += _method(db, sections[0], catalogue or events, attributes)
+            listed, content = draft_items(catalogue, events, read.keys["item"])
+            attributes = listed.keys["attributes"]
+        else:
+            attributes = read.keys.get("attributes", [])
+            listed, content = _title_alone(events, read, attributes), events
+        sections = [read, listed, *_method(db, read, content, attributes)]
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", output.stem).strip("_-")[:64] or "study"
-    return render(name, sections, output.absolute().parent)
+    return render(name, [section for section in sections if section.keys])
+
+
+def _title_alone(events: Sample, read: Section, attributes: list[str]) -> Section:
+    """With no catalogue, [items] can still name a column of the interactions as the title."""
+    section = Section("items")
+    if title := choose_title(events, attributes):
+        section.set("title", title, "What the report calls an item.")
+    return section
 
 
 def _method(db: Database, read: Section, content: Sample, attributes: list[str]) -> list[Section]:

@@ -2,14 +2,17 @@
 
 from pipelines.init import names
 from pipelines.init.checks import findings
-from pipelines.init.draft import Section
+from pipelines.init.column import Column
+from pipelines.init.draft import LEFT_OUT, Fate, Section
 from pipelines.init.sample import Sample
 from pipelines.sources.base import RESERVED
 from pipelines.sources.tables import item_text
+from pipelines.warehouse.database import identifier
 from recsys.bands import read_numbers
 from recsys.errors import Problem
 
 _LEAST_FILLED = 0.05
+_LONG = r"(?s).{150}|<\w+>"  # for a title
 _LEAST_AGREEMENT = 0.8  # stricter than a run, where the user has named the column
 # Letters with their vowel signs, apart from any digit; or a script that leaves no spaces.
 _WORD = (
@@ -26,7 +29,7 @@ def usable_columns(sample: Sample, taken: list[str]) -> list[str]:
         if name not in taken
         and name.lower() not in RESERVED
         and filled >= _LEAST_FILLED
-        and not any(own.startswith(f"{name}.") for own in sample.rows.names)
+        and not sample.is_object(name)
     ]
 
 
@@ -38,8 +41,9 @@ def text_columns(sample: Sample, taken: list[str]) -> list[str]:
         if not names.NOT_TEXT.mark(name)
         and sample.share(name, _WORD) > 0.5
         and sample.share(name, r"(?i)^(https?://|(true|false|yes|no)$)") < 0.5
-        and len(sample.commonest(name, 2)) > 1
+        and sample.varies(name)
         and not _holds_numbers(sample, name)
+        and (sample.rows.is_list(name) or not Column(name, sample.rows).years)
     ]
 
 
@@ -65,14 +69,34 @@ def describes_items(sample: Sample, name: str, user: str, item: str) -> bool:
     return (item_text.agreement(rows.db, votes) or 0) >= _LEAST_AGREEMENT
 
 
-def drop_lists_of_users(section: Section, sample: Sample) -> None:
-    """Take out the attributes in the table `items` that a run would refuse for naming users."""
-    for found in findings(sample.rows.db, "content_names_no_users"):
+def choose_title(sample: Sample, attributes: list[str]) -> str | None:
+    """Return the attribute that reads like a name: short, in words, and if in doubt named so."""
+    short = [
+        name
+        for name in map(sample.own_name, attributes)
+        if name in sample.singles and sample.share(name, _WORD) > 0.5 > sample.share(name, _LONG)
+    ]
+    distinct = {
+        name: sample.select(f"count(distinct {sample.words(name)})")[0][0] for name in short
+    }
+    varied = [name for name in short if distinct[name] >= max(distinct.values()) / 10]
+    best = max(names.TITLE.candidates(varied) or short, key=distinct.__getitem__, default=None)
+    if best is None or names.TITLE.fits(best):
+        return best
+    items = sample.rows.db.value("select count(distinct item_id) from pairs")
+    return best if distinct[best] > items / 2 else None
+
+
+def drop_lists_of_users(section: Section, sample: Sample, table: str) -> None:
+    """Take out the attributes, as loaded in a table, that a run would refuse for naming users."""
+    db, attributes = sample.rows.db, section.keys["attributes"]
+    columns = ", ".join(map(identifier, attributes))
+    db.run(f"create view items as select item_id, {columns} from {table}")
+    for found in findings(db, "content_names_no_users"):
         if "attributes" in sample.upload.given:
-            raise Problem(f"{sample.upload.path}: {found['problem']}")
-        section.keys["attributes"].remove(found["attribute"])
-        section.note(
-            f'Not content, as it holds the ids of the item\'s own users: "{found["attribute"]}".'
-        )
-    if not section.keys["attributes"]:
+            raise Problem(f"{sample.origin}: {found['problem']}")
+        name = found["attribute"]
+        attributes.remove(name)
+        section.fates[name] = [Fate(LEFT_OUT, "it holds the ids of the item's own users")]
+    if not attributes:
         del section.keys["attributes"]

@@ -1,15 +1,25 @@
-"""A study file in the making: its tables, and a comment for whatever needs a reason."""
+"""A study file in the making: its tables, and what became of each column of the user's files."""
 
-import os
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
+from tomlkit.items import Comment, Item
 
-_WIDTH = 100
+from recsys.settings import quoted
+
+_WIDTH = 98
+LEFT_OUT, QUESTION = "left out", "QUESTION"
+
+
+class Fate(NamedTuple):
+    """What became of a column."""
+
+    use: str
+    """The key that reads it, or else LEFT_OUT or QUESTION."""
+    why: str = ""
 
 
 @dataclass
@@ -18,49 +28,87 @@ class Section:
     keys: dict[str, Any] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    fates: dict[str, list[Fate]] = field(default_factory=dict)
+    """By column. One may have several, as a quantity that serves both `where` and `value` does."""
 
     def set(self, key: str, value: object, reason: str = "") -> None:
         self.keys[key], self.reasons[key] = value, reason
 
-    def set_after(self, earlier: str, key: str, value: object, reason: str = "") -> None:
-        """Put a key beside the one that it belongs with."""
-        keys = list(self.keys.items())
-        keys.insert(list(self.keys).index(earlier) + 1, (key, value))
-        self.keys, self.reasons[key] = dict(keys), reason
-
     def note(self, text: str) -> None:
         self.notes.append(text)
 
+    def record(self, column: str, use: str, why: str = "") -> None:
+        self.fates.setdefault(column, []).append(Fate(use, why))
 
-def render(name: str, sections: Sequence[Section], folder: Path) -> str:
-    """Return TOML, for a file in `folder`."""
-    lines = [f"name = {_toml(name)}"]
+    def ask(self, column: str, question: str) -> None:
+        """Put a question in the study file, which can still be run as it stands."""
+        self.record(column, QUESTION, question)
+
+    def account(self) -> list[str]:
+        """Return lines that say what became of each column. Those that fared alike share one."""
+        columns: dict[Fate, list[str]] = {}
+        for name, fates in self.fates.items():
+            for fate in fates:
+                columns.setdefault(fate, []).append(name)
+        lines = []
+        for fate in sorted(columns, key=lambda fate: (fate.use == QUESTION, fate.use == LEFT_OUT)):
+            text = ": ".join(filter(None, [quoted(columns[fate]), fate.why]))
+            lines += _wrapped(text, f"  {fate.use:<12}")
+        return lines
+
+
+def render(name: str, sections: Sequence[Section]) -> str:
+    document = tomlkit.document().add("name", name)
     for section in sections:
-        lines += ["", f"[{section.name}]"]
+        table = tomlkit.table()
         for key, value in section.keys.items():
-            lines += _comment(section.reasons.get(key, ""))
-            lines.append(f"{key} = {_toml(_near(value, folder) if key == 'path' else value)}")
-        lines += (line for note in section.notes for line in _comment(note))
-    return "\n".join(lines) + "\n"
+            for comment in _comments(section.reasons.get(key, "")):
+                table.add(comment)
+            table.add(key, _item(value))
+        for comment in _comments(*section.notes):
+            table.add(comment)
+        if section.fates:
+            for line in ["What became of each column:", *section.account()]:
+                table.add(tomlkit.comment(line))
+        document.add(section.name, table)
+    if asked := list(_asked_about(sections)):
+        document.add(tomlkit.nl())
+        for comment in _comments(f"Before you run this, read the {QUESTION} on {quoted(asked)}."):
+            document.add(comment)
+    return document.as_string()
 
 
-def _near(path: Path, folder: Path) -> str:
-    """A path is relative, so that the two can move together, unless they lie far apart."""
-    folder = folder.resolve()
-    is_near = any(path.is_relative_to(it) for it in [folder, *folder.parents[:-1][:2]])
-    return Path(os.path.relpath(path, folder) if is_near else path).as_posix()
+def _asked_about(sections: Sequence[Section]) -> Iterator[str]:
+    for section in sections:
+        for name, fates in section.fates.items():
+            if any(fate.use == QUESTION for fate in fates):
+                yield name
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, str) and '"' in value and "'" not in value and value.isprintable():
-        return tomlkit.string(value, literal=True).as_string()
+def _item(value: Any) -> Item:
+    """A recommender takes one line, and SQL is easier to read without backslashes."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_toml(it)}' for key, it in value.items())} }}"
-    return tomlkit.item(value).as_string()
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table
+    is_sql = isinstance(value, str) and '"' in value and value.isprintable()
+    if is_sql and "'''" not in value and not value.endswith("'"):
+        return tomlkit.string(value, literal=True, multiline="'" in value)
+    item: Item = tomlkit.item(value)
+    return item
 
 
-def _comment(text: str) -> Iterator[str]:
-    """A comment may quote the user's file, so nothing in it may end the line."""
+def _comments(*texts: str) -> list[Comment]:
+    return [tomlkit.comment(line) for text in texts for line in _wrapped(text)]
+
+
+def _wrapped(text: str, label: str = "") -> list[str]:
+    """The text may quote the user's file, so nothing in it may end a comment's line."""
     printable = "".join(character if character.isprintable() else " " for character in text)
-    for line in textwrap.wrap(printable, _WIDTH - 2, break_on_hyphens=False):
-        yield f"# {line}"
+    return textwrap.wrap(
+        printable,
+        _WIDTH,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_on_hyphens=False,
+    )

@@ -1,144 +1,86 @@
-"""The [interactions] table."""
+"""The [interactions] table, with an account of every column."""
 
-from pipelines.init import filters, names
+from pipelines.init import amounts, events, ids, ratings, times
 from pipelines.init.content import describes_items, drop_lists_of_users, text_columns
 from pipelines.init.draft import Section
-from pipelines.init.ratings import draft_threshold
-from pipelines.init.sample import Sample
+from pipelines.init.leftovers import account_for_the_rest
+from pipelines.init.sample import EXPRESSIONS, Sample
+from pipelines.init.survey import Survey
 from pipelines.sources.files import InteractionsFile
-from pipelines.sources.tables.spellings import NUMBER, TIME, Kind
-from pipelines.sources.tables.table import loosely
-from pipelines.warehouse.database import Database, identifier, literal
+from pipelines.warehouse.database import Database
 from recsys.errors import Problem
-from recsys.settings import quoted
 
 
 def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
     """Choose the keys, and leave the rows that they give in `usable_rows` and `pairs`."""
-    db, upload = sample.rows.db, sample.upload
+    db, upload, section = sample.rows.db, sample.upload, sample.section()
     with upload.asking():
-        section = _draft_columns(sample, catalogue)
+        survey = Survey(sample, section, *ids.choose_ids(sample, catalogue))
+        _decide_columns(survey, has_catalogue=catalogue is not None)
+        if survey.doubts:
+            raise Problem("\n".join([f"{sample.origin} leaves something open.", *survey.doubts]))
         _load_events(db, upload.settings(InteractionsFile, section.keys))
-    filters.drop_stray_dates(section, sample)
-    if "rating" in section.keys and "min_rating" not in section.keys:
-        draft_threshold(db, section)
+        times.drop_stray_dates(survey)
+        if "rating" in section.keys and "min_rating" not in section.keys:
+            where = section.keys.get("where")
+            ratings.choose_threshold(survey)
+            if section.keys.get("where") != where:
+                _load_events(db, upload.settings(InteractionsFile, section.keys))
     source = upload.settings(InteractionsFile, section.keys)
     _load_pairs(db, source)
+    _require_a_history(survey)
     if own := source.own_items():
         with own.query(db) as rows:  # which refuses text that users wrote
-            db.run(f"create table items as {rows}")
-        drop_lists_of_users(section, sample)
+            db.run(f"create table own_items as {rows}")
+        drop_lists_of_users(section, sample, "own_items")
+    order = [*sample.upload.source, *_KEY_ORDER]
+    section.keys = {key: section.keys[key] for key in order if key in section.keys} | section.keys
     return section
 
 
-def _draft_columns(sample: Sample, catalogue: Sample | None) -> Section:
-    given = sample.upload.given
-    section = Section("interactions", {"path": sample.upload.path})
-    user, item = ids = _ids(sample, catalogue)
-    section.keys |= {"user": user, "item": item}
-    whole = sample.in_full(having=ids)
-    for key in ("rating", "time"):
-        if given.get(key):
-            sample.own_name(given[key])  # so that a mistake is told all the file's columns
-    if rating := _optional(whole, "rating", names.RATING, NUMBER):
-        section.set("rating", rating)
-        if "min_rating" in given:
-            section.set("min_rating", given["min_rating"])
-    if time := _optional(whole, "time", names.TIME, TIME):
-        section.set("time", time)
-    if given.get("order"):
-        section.set("order", sample.own_name(given["order"]))
-    if "where" not in given:
-        filters.drop_returns(section, whole)
-        for name in ids:
-            filters.drop_placeholders(section, whole, name)
-    if not catalogue and "attributes" not in given:
-        _describe(section, sample, user, item)
-    for key, value in given.items():
-        if key not in section.keys and value not in ("", []):
-            section.set(key, value)
-    _warn(section, whole, ids)
-    return section
+_KEY_ORDER = ("user", "item", "rating", "min_rating", "time", "order", *EXPRESSIONS, "attributes")
 
 
-def _ids(sample: Sample, catalogue: Sample | None) -> list[str]:
-    users = names.USER.candidates(sample.singles)
-    is_named = users or "user" in sample.upload.given
-    if catalogue and not is_named and names.USER.candidates(catalogue.singles):
-        raise Problem(
-            f"{catalogue.upload.path} names users and {sample.upload.path} does not. Give the "
-            "interactions first and the items second, or pass --user"
-        )
-    user = _choose(sample, "user", users)
-    items = names.ITEM.candidates(name for name in sample.singles if name != user)
-    listed = set(map(loosely, catalogue.singles if catalogue else ()))
-    item = _choose(sample, "item", [name for name in items if loosely(name) in listed] or items)
-    for name in (user, item):
-        sample.require_header(name, f"select {sample.rows.text(name)} from {sample.rows.sql}")
-    return [user, item]
-
-
-def _choose(sample: Sample, key: str, candidates: list[str]) -> str:
-    if key in sample.upload.given:
-        return sample.own_name(sample.upload.given[key])
-    if len(candidates) != 1:
-        raise sample.question(key, f"the {key}", candidates)
-    return candidates[0]
-
-
-def _optional(sample: Sample, key: str, role: names.Role, kind: Kind) -> str | None:
-    if sample.upload.given.get(key) == "":
-        return None
-    candidates = role.candidates(
-        name
-        for name in sample.singles
-        if role.fits(name) and not names.NOT_THE_EVENTS.mark(name) and _mostly(sample, name, kind)
+def _decide_columns(survey: Survey, *, has_catalogue: bool) -> None:
+    """Each step takes from the columns that those before it left."""
+    section, given = survey.section, survey.upload.given
+    ids.account_for_ids(survey)
+    times.choose_time(survey)
+    ratings.choose_rating(survey)
+    if quantity := amounts.find_quantity(survey):
+        amounts.drop_returns(survey, quantity)
+    ids.drop_nobody(survey)
+    knows_kinds = events.sort_events(survey)
+    amounts.choose_value(survey, quantity)
+    if not has_catalogue:
+        _choose_content(survey)
+    survey.sample.adopt_given(section)
+    account_for_the_rest(
+        survey,
+        knows_liking=amounts.are_sales(quantity) or "rating" in section.keys or "rating" in given,
+        knows_kinds=knows_kinds or "where" in given or "target" in given,
     )
-    return _choose(sample, key, candidates) if candidates or key in sample.upload.given else None
 
 
-def _mostly(sample: Sample, name: str, kind: Kind) -> bool:
-    """A few bad values do not hide a column: reading it whole then names their lines."""
-    text = sample.rows.text(name)
-    values = f"select {text} as text from {sample.rows.sql} where {kind.is_given(text)} limit 2000"
-    is_read = f"{kind.by_any_convention('text')} is not null"
-    return (sample.rows.db.value(f"select avg(({is_read})::int) from ({values})") or 0) >= 0.5
-
-
-def _describe(section: Section, sample: Sample, user: str, item: str) -> None:
-    texts = text_columns(sample, [user, item, section.keys.get("time", "")])
+def _choose_content(survey: Survey) -> None:
+    if "attributes" in survey.upload.given:
+        return
+    sample, user, item = survey.sample, survey.user.name, survey.item.name
+    texts = text_columns(sample, list(survey.section.fates))
     if content := [name for name in texts if describes_items(sample, name, user, item)]:
-        reason = "Content: text that is the same for nearly all the users of an item."
-        section.set("attributes", content, reason)
-    if rest := [name for name in texts if name not in content]:
-        section.note(f"Not content, as it may describe the user or the event: {quoted(rest)}.")
-
-
-def _warn(section: Section, sample: Sample, ids: list[str]) -> None:
-    sample.note_unseen(section)
-    for name in names.EVENT.candidates(sample.singles):
-        if "where" not in sample.upload.given and 1 < len(kinds := sample.commonest(name, 9)) < 9:
-            example = f"{identifier(name)} = {literal(kinds[0])}"
-            section.note(
-                f'Rows count alike, whatever their "{name}" ({", ".join(kinds)}). '
-                f"To keep only some, put a condition such as {example} in where; to "
-                "train on all and test on some, put it in target."
-            )
-    for name in ids:
-        if sample.share(name, r"^\d[.,]\d{1,5}E\+\d\d$"):
-            section.note(
-                f'Warning: "{name}" has ids such as 9.78014E+12. A spreadsheet has rounded them, '
-                "so different ids may have become one. Export that column again as text."
-            )
+        survey.section.set("attributes", content)
+    for name in content:
+        survey.section.record(name, "attributes", "text that nearly all an item's users share")
 
 
 def _load_events(db: Database, source: InteractionsFile) -> None:
-    ordinal = "" if source.has_order else ", null::double as ordinal"
+    absent = "" if source.has_order else ", null::double as ordinal"
+    absent += "" if source.target else ", true as target"
     with source.query(db) as rows:
-        db.run(f"create table raw_interactions as select *{ordinal} from ({rows})")
+        db.run(f"create or replace table raw_interactions as select *{absent} from ({rows})")
     db.run(
         "create or replace view protocol as select 'time' as ordered_by; "
-        "create view usable_rows as from raw_interactions "
+        "create or replace view usable_rows as from raw_interactions "
         "where selected and user_id is not null and item_id is not null"
     )
 
@@ -152,8 +94,23 @@ def _load_pairs(db: Database, source: InteractionsFile) -> None:
     step = "time::date" if source.has_time else "ordinal"
     db.run(
         f"create table pairs as select user_id, item_id, bool_or({liked}) as liked, "
+        f"bool_or({liked} and target) as is_target, "
         f"min(time)::date as day, min({step}) < max({step}) as is_repeated, "
         f"min({{time: time, ordinal: ordinal}}) filter ({known} is not null) as place "
         "from usable_rows group by all"
     )
     db.run("create view interactions as select user_id, item_id from pairs where liked")
+
+
+def _require_a_history(survey: Survey) -> None:
+    users, testable = survey.sample.rows.db.rows(
+        "select count(*), count(*) filter (items > 1 and has_target) from (select count(*) as "
+        "items, bool_or(is_target) as has_target from pairs where liked group by user_id)"
+    )[0]
+    if not testable:
+        account = "\n".join(survey.section.account())
+        raise Problem(
+            f"{survey.sample.origin}: none of the {users:,} users has two liked items, so none "
+            f"can be tested. The columns were read so:\n{account}\n"
+            "Check --user, --item, --min-rating, --where and --target"
+        )

@@ -1,19 +1,20 @@
-"""The [items] table."""
+"""The [items] table, with an account of every column."""
 
-from pipelines.init import names
+from pipelines.init import names, queries
 from pipelines.init.checks import findings
 from pipelines.init.content import (
+    choose_title,
     drop_lists_of_users,
     records_behaviour,
     text_columns,
     usable_columns,
 )
-from pipelines.init.draft import Section
-from pipelines.init.properties import Verdict, judge_properties
+from pipelines.init.draft import LEFT_OUT, Fate, Section
+from pipelines.init.properties import BEHAVIOUR, CONTENT, judge_properties
 from pipelines.init.sample import Sample
+from pipelines.init.variants import filling_query
 from pipelines.sources.files import ItemsFile
 from pipelines.sources.tables.table import loosely
-from pipelines.warehouse.database import identifier
 from recsys.errors import Problem
 from recsys.settings import quoted
 
@@ -21,114 +22,171 @@ _CLEAR_LEAD = 0.9  # a column that matches this share of the best one's ids is a
 _MOST_ROWS_AN_ITEM = 1.5
 
 
-def draft_items(sample: Sample, item_column: str) -> Section:
-    """`pairs` holds the interactions, whose `item_column` the items' id must match."""
-    given = sample.upload.given
-    section = Section("items", {"path": sample.upload.path})
-    item = sample.own_name(given["id"]) if "id" in given else _id(sample, item_column)
+def draft_items(sample: Sample, events: Sample, item_column: str) -> tuple[Section, Sample]:
+    """Return the table, and the rows that it reads. `pairs` holds the interactions."""
+    db, given = sample.rows.db, sample.upload.given
+    item = sample.single(given["id"]) if "id" in given else _id(sample, item_column)
     sample.require_header(item, "select item_id from pairs")
+    if filling := sample.upload.path and filling_query(sample, item):
+        sample = Sample.of(db, sample.upload.as_query(filling[1]))
+    section = sample.section()
+    if filling:
+        section.reasons["query"] = (
+            f'Only the first row of each "{filling[0]}" has its text, so this copies it to the '
+            "other variants."
+        )
     section.set("id", item)
+    sample.adopt_given(section)
     if "attributes" not in given:
         _require_one_row_an_item(sample, item)
         _describe(section, sample, item)
-    section.keys |= {key: value for key, value in given.items() if key != "id" and value != ""}
-    if "released" not in given:
-        _date(section, sample)
-    with sample.upload.asking():
-        matched, used = _match(sample, section)
-    section.reasons["id"] = f"This file has {matched:,} of the interactions' {used:,} items."
-    drop_lists_of_users(section, sample)
+    source = sample.upload.settings(ItemsFile, section.keys)
+    with sample.upload.asking(), source.query(db) as rows:
+        db.run(f"create table raw_items as {rows}")
+    _require_matching_ids(sample, item, events, item_column)
+    _account_for_ids(section, sample, item)
+    drop_lists_of_users(section, sample, "raw_items")
     if "attributes" not in section.keys:
-        raise Problem(
-            f"{sample.upload.path} has no content. {' '.join(section.notes)} Leave the file out"
-        )
-    sample.note_unseen(section)
-    return section
+        raise _no_content(section, sample)
+    if "title" not in given and (title := choose_title(sample, section.keys["attributes"])):
+        section.set("title", title)
+        section.record(title, "title", "what the report calls an item")
+    for name in sample.rows.names:
+        if name not in section.fates:
+            section.record(name, LEFT_OUT, _why_unused(sample, name))
+    return section, sample
 
 
 def _id(sample: Sample, item_column: str) -> str:
-    """Names mislead here, and so do values, since any small numbers match. So both must fit."""
+    """Any small numbers match, so a column with a telling name goes before the others."""
     rows = sample.rows
-    named = [it for it in sample.singles if names.ITEM.fits(it) or loosely(it) in ("id", "handle")]
     same = [name for name in sample.singles if loosely(name) == loosely(item_column)]
-    for candidates in ({*named, *same}, {*sample.singles}):
+    named = [
+        name
+        for name in sample.singles
+        if name in same or names.ITEM.fits(name) or loosely(name) in ("id", "handle")
+    ]
+    for candidates in (named, sample.singles):
         matches = {
             name: rows.db.value(
-                f"select count(*) from (select distinct {rows.text(name)} as item_id "
-                f"from {rows.sql}) semi join pairs using (item_id)"
+                f"select count(*) from (select distinct ltrim({rows.text(name)}, '0') as id "
+                f"from {rows.sql}) semi join pairs on id = ltrim(item_id, '0')"
             )
-            for name in sorted(candidates)
+            for name in candidates
         }
         if most := max(matches.values(), default=0):
             best = [name for name, count in matches.items() if count >= _CLEAR_LEAD * most]
             best = [name for name in best if name in same] or best
-            if len(best) > 1 or best[0] not in {*named, *same, sample.singles[0]}:
-                raise sample.question("id", "the item's id", best)
+            used = rows.db.value("select count(distinct item_id) from pairs")
+            is_sure = best[0] in (*named, sample.singles[0]) or most >= _CLEAR_LEAD * used
+            if len(best) > 1 or not is_sure:
+                raise _which_id(sample, ". Pass --items-id with one of " + quoted(best))
             return best[0]
     if len(same or named) == 1:  # reading the whole file shows whether it matches
         return (same or named)[0]
-    raise sample.question("id", "the item's id, as none has the interactions' ids", [])
+    columns = quoted([name[:60] for name in sample.singles[:60]])
+    raise _which_id(
+        sample,
+        f", as none has the interactions' ids. Pass --items-id with one of {columns}. "
+        + sample.layout_advice,
+    )
+
+
+def _which_id(sample: Sample, advice: str) -> Problem:
+    return Problem(f"{sample.origin}: cannot tell which column is the item's id{advice}")
 
 
 def _require_one_row_an_item(sample: Sample, item: str) -> None:
     """A file of reviews or tags would give each item the words of one of its users."""
     text = sample.rows.text(item)
     rows, items = sample.select(f"count({text}), count(distinct {text})")[0]
-    users = names.USER.candidates(sample.singles)
-    if rows > _MOST_ROWS_AN_ITEM * items or (users and rows > items):
+    if rows > _MOST_ROWS_AN_ITEM * items or (rows > items and _names_users(sample, item)):
         raise Problem(
-            f"{sample.upload.path} has {rows:,} rows for {items:,} items, so it looks like more "
+            f"{sample.origin} has {rows:,} rows for {items:,} items, so it looks like more "
             "interactions, not a catalogue, and its text could carry test pairs to the models. "
             "To read several files of interactions, give one glob in quotes. If some columns do "
             "describe the item, name each with --attribute"
         )
 
 
+def _names_users(sample: Sample, item: str) -> bool:
+    """Return whether most rows have, in some column, a user who chose the row's item."""
+    rows = sample.rows
+    return any(
+        rows.db.value(
+            f"select avg((user_id is not null)::int) > 0.5 from {rows.sql} left join pairs "
+            f"on user_id = {rows.text(name)} and item_id = {rows.text(item)}"
+        )
+        for name in sample.singles
+        if name != item
+    )
+
+
 def _describe(section: Section, sample: Sample, item: str) -> None:
     taken = [item, sample.upload.given.get("released", "")]
     texts = text_columns(sample, taken)
-    verdicts = dict.fromkeys(texts, Verdict.CONTENT)
-    verdicts |= judge_properties(sample, item, usable_columns(sample, [*taken, *texts]))
-    verdicts |= {
-        name: Verdict.BEHAVIOUR for name in sample.filled if records_behaviour(sample, name)
-    }
-    content = [name for name, verdict in verdicts.items() if verdict is Verdict.CONTENT]
+    fates = dict.fromkeys(texts, CONTENT)
+    fates |= judge_properties(sample, item, usable_columns(sample, [*taken, *texts]))
+    for name in sample.filled:
+        if name not in taken and records_behaviour(sample, name):
+            fates[name] = BEHAVIOUR
+    content = [name for name, fate in fates.items() if fate.use == CONTENT.use]
+    if "released" not in section.keys:
+        for name in names.RELEASED.candidates(sample.singles)[:1]:
+            if name not in content:
+                fates[name] = _RELEASED
+    for name, fate in fates.items():
+        section.record(name, *fate)
+    for name in filter(names.TAGS.mark, content):
+        section.ask(name, "did the users being tested write it? Then it flatters content.")
     if not content:
-        raise Problem(
-            f"{sample.upload.path} has no column that plainly describes the items. Pass "
-            f"--attribute with any of {quoted(list(sample.filled)[:60])}, or leave the file out"
-        )
+        raise _no_content(section, sample)
     section.set("attributes", content)
-    for reason in (Verdict.BEHAVIOUR, Verdict.FOLLOWS_USERS, Verdict.UNCLEAR):
-        if left_out := [name for name, verdict in verdicts.items() if verdict is reason]:
-            section.note(f"Not content, as {reason.value}: {quoted(left_out)}.")
-    for name in content:
-        if names.TAGS.mark(name):
-            section.note(
-                f'If the users being tested wrote "{name}", it flatters content: remove it.'
-            )
 
 
-def _date(section: Section, sample: Sample) -> None:
-    for name in names.RELEASED.candidates(sample.singles)[:1]:
-        section.note(
-            f'With split = "time", released = "{name}" lets an item be recommended before anyone '
-            "has chosen it."
-        )
+_RELEASED = Fate(
+    LEFT_OUT,
+    'with split = "time", naming it as released lets an item be recommended before anyone has '
+    "chosen it",
+)
 
 
-def _match(sample: Sample, section: Section) -> tuple[int, int]:
-    db = sample.rows.db
-    with sample.upload.settings(ItemsFile, section.keys).query(db) as rows:
-        db.run(f"create table raw_items as {rows}")
-    attributes = ", ".join(map(identifier, section.keys["attributes"]))
-    db.run(f"create view items as select item_id, {attributes} from raw_items")
-    for found in findings(db, "ids_match"):
-        raise Problem(
-            f"{sample.upload.path}: {found['problem']}, or name the right column with --items-id"
-        )
-    matched, used = db.rows(
-        "select count(*) filter (item_id in (select item_id from items)), count(*) "
+def _no_content(section: Section, sample: Sample) -> Problem:
+    lines = [f"{sample.origin} has no column that plainly describes the items.", *section.account()]
+    choices = quoted(list(sample.filled)[:60])
+    return Problem("\n".join([*lines, f"Pass --attribute with any of {choices}, or leave it out"]))
+
+
+def _why_unused(sample: Sample, name: str) -> str:
+    if name not in sample.filled:
+        return "empty"
+    if "attributes" in sample.upload.given:
+        return "not among the attributes that you named"
+    if name not in usable_columns(sample, []):
+        return "nearly empty, an object, or a name that is reserved"
+    return "the same for every item"
+
+
+def _require_matching_ids(sample: Sample, item: str, events: Sample, item_column: str) -> None:
+    for found in findings(sample.rows.db, "ids_match"):
+        advice = [
+            queries.zeros_advice(side, column)
+            for side, column in ((events, item_column), (sample, item))
+            if found["lost_zeros"] and side.share(column, "^0.")
+        ]
+        if advice:
+            advice.insert(0, "They differ in leading zeros, which a query can take off.")
+        else:
+            advice = [f"{found['advice']}, or name the right column with --items-id"]
+        raise Problem("\n".join([f"{sample.origin}: {found['finding']}.", *advice]))
+
+
+def _account_for_ids(section: Section, sample: Sample, item: str) -> None:
+    matched, used = sample.rows.db.rows(
+        "select count(*) filter (item_id in (select item_id from raw_items)), count(*) "
         "from (select distinct item_id from pairs)"
     )[0]
-    return matched, used
+    has = Fate("id", f"it has {matched:,} of the interactions' {used:,} items")
+    section.fates = {item: [has]} | {
+        name: own for name, own in section.fates.items() if name != item
+    }

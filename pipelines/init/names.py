@@ -31,9 +31,11 @@ def words(name: str) -> list[str]:
 
 
 def _tails(name: str) -> list[str]:
-    """Return a name, then the name less each leading word: dim_user_id is also a user_id."""
+    """Return a name, then shorter forms of it: dim_user_id and user_pseudo_id are a user_id."""
     parts = words(re.sub(r":(token|float)$", "", name))  # RecBole's headers give a type
-    return ["".join(parts[start:]) for start in range(len(parts))]
+    tails = ["".join(parts[start:]) for start in range(len(parts))]
+    ends = [parts[0] + parts[-1]] if len(parts) == 3 and parts[-1] == "id" else []
+    return tails + ends
 
 
 def _role(*tiers: Iterable[str]) -> Role:
@@ -68,7 +70,14 @@ ITEM = _role(
     [*_joined(f"{_ITEMS} lineitem artist", "name title"), "artist"],
 )
 RATING = _role(
-    ["rating", "overall", "stars", "bewertung", *_joined("user book star review my", "rating")],
+    [
+        "rating",
+        "ratings",
+        "overall",
+        "stars",
+        "bewertung",
+        *_joined("user book star review my", "rating"),
+    ],
     ["score", "myscore", "reviewscore", "recommend", "recommended", "isrecommended", "votedup"],
 )
 _EVENTS = "order invoice purchase transaction event review rating sale bestell"
@@ -79,7 +88,11 @@ TIME = _role(
     ["day", "created", "timestampcreated"],
 )
 QUANTITY = _role(["quantity", "qty", "menge"])
-EVENT = _role(["event", "eventtype", "action", "behavior", "behaviour", "behaviortype", "status"])
+APPROVAL = _role(["label", "click", "clicked", "like", "liked", "purchased", "bought"])
+"""Of a yes or no, these say that yes is the better. One named `returned` would not."""
+PRICE = _role(["unitprice", "lineitemprice"], ["price", "preis"])
+LINE_TOTAL = _role(["linetotal", "revenue", "salesvalue", "sales", "amount"])
+TITLE = _role(["title", "name"])
 RELEASED = _role(
     [
         *_joined("release publication publish", "date year"),
@@ -87,11 +100,12 @@ RELEASED = _role(
         *("released", "yearofpublication", "datefirstavailable"),
     ]
 )
-ROLES = (USER, ITEM, RATING, TIME, QUANTITY, EVENT)
-KNOWN = frozenset(
-    name for role in (USER, ITEM, RATING, TIME, QUANTITY) for tier in role.tiers for name in tier
-) | {"id", "title", "name", "description"}
-"""Names that mark a row as the header."""
+ROLES = (USER, ITEM, RATING, TIME, QUANTITY)
+HEADERS = {
+    "interactions": {name for role in ROLES for tier in role.tiers for name in tier},
+    "items": {"id", "title", "name", "description"}.union(*ITEM.tiers),
+}
+"""Names that mark a row as a file's header, and a sheet as the one to read."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,7 @@ class Words:
 _LABELS = Words("id code no nr number key name")
 NOT_THE_EVENTS = Words(
     "birth signup registration release publication published ship shipping delivery estimated "
-    "due updated cancelled average avg mean total num count play read"
+    "due updated cancelled average avg mean total num count play read no not"
 )
 """A time or a rating of something other than the interaction."""
 BEHAVIOUR = Words(

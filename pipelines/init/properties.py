@@ -1,13 +1,13 @@
 """Which of a catalogue's numbers, codes and yes/no columns describe its items."""
 
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from pipelines.init import names
+from pipelines.init.draft import LEFT_OUT, QUESTION, Fate
 from pipelines.init.sample import Sample
 from recsys.bands import read_numbers
 from recsys.matrices import Floats
@@ -18,20 +18,30 @@ _MONTH = r"(?i)^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4])\W?\d"
 _LEAST_BARCODE = 10_000_000  # 20240131 and Unix times are above it too
 # Honest columns follow behaviour a little: cheap goods sell, and few people watch documentaries.
 _MOST_TREND = 0.5
-_MOST_FLAG_TREND = 0.7
+_POPULAR_TREND = 0.7
+_MOST_FLAG_TREND = 0.95  # the yeses are the best sellers, and hardly any others
 _LEAST_STANDARD_ERRORS = 2.5
 
 
-class Verdict(Enum):
-    """Each value ends the note that names the columns left out."""
+CONTENT = Fate("attributes")
+BEHAVIOUR = Fate(LEFT_OUT, "it may record what users did")
+_FOLLOWS_USERS = Fate(
+    QUESTION,
+    "left out, as it follows the items' number of users or mean rating. Was it set with no "
+    "regard to sales? Then add it to attributes.",
+)
+_POPULAR = Fate(
+    CONTENT.use, "its items are popular ones; if it was set from sales or ratings, remove it"
+)
+_UNCLEAR = Fate(
+    QUESTION,
+    "left out, as it may be an id, a date or a count of users. Does it describe the item? Then "
+    "add it to attributes.",
+)
+_BOOKKEEPING = Fate(LEFT_OUT, "an id, a link, a date or the shop's own bookkeeping")
 
-    CONTENT = ""
-    BEHAVIOUR = "it may record what users did"
-    FOLLOWS_USERS = "it follows the items' number of users or mean rating"
-    UNCLEAR = "it may be an id, a date or a count of users (if it describes the item, add it)"
 
-
-def judge_properties(sample: Sample, item: str, columns: list[str]) -> dict[str, Verdict]:
+def judge_properties(sample: Sample, item: str, columns: list[str]) -> dict[str, Fate]:
     """Judge each column that varies. `usable_rows` holds the interactions."""
     usage = (
         "select item_id, count(distinct user_id) as users, avg(rating) as rating "
@@ -44,8 +54,10 @@ def judge_properties(sample: Sample, item: str, columns: list[str]) -> dict[str,
     )
     # Items that nobody chose may swamp a trend among the others, or be the trend.
     behaviour = [rows["users"], rows["users"].fill_null(0), rows["rating"]]
-    judged = (_Column(name, rows[f"text_{index}"]) for index, name in enumerate(columns))
-    return {column.name: column.verdict(behaviour) for column in judged if column.varies}
+    judged = [_Column(name, rows[f"text_{index}"]) for index, name in enumerate(columns)]
+    judged = [column for column in judged if column.varies]
+    yeses = sum(column.flags for column in judged if column.flags is not None)
+    return {column.name: column.fate(behaviour, np.asarray(yeses)) for column in judged}
 
 
 @dataclass
@@ -57,19 +69,31 @@ class _Column:
     def varies(self) -> bool:
         return self.texts.n_unique() > 1
 
-    def verdict(self, behaviour: list[pl.Series]) -> Verdict:
+    def fate(self, behaviour: list[pl.Series], yeses: Floats) -> Fate:
+        """`yeses` is how many of all the yes/no columns say yes, for each item."""
         if names.BEHAVIOUR.mark(self.name) or names.TALLY.mark(self.name):
-            return Verdict.BEHAVIOUR
-        most = _MOST_TREND if self._flags is None else _MOST_FLAG_TREND
-        if any(_trend(self._ordered, measure) >= most for measure in behaviour):
-            return Verdict.FOLLOWS_USERS
-        return Verdict.CONTENT if self._describes() else Verdict.UNCLEAR
+            return BEHAVIOUR
+        trend = max(_trend(self._ordered, measure) for measure in behaviour)
+        if self.flags is None:
+            follows_users = trend >= _MOST_TREND
+        else:
+            follows_users = trend >= _MOST_FLAG_TREND and not _is_a_category(self.flags, yeses)
+        if follows_users:
+            return _FOLLOWS_USERS
+        if self._describes():
+            return _POPULAR if trend >= _POPULAR_TREND else CONTENT
+        return _BOOKKEEPING if self._is_bookkeeping() else _UNCLEAR
+
+    def _is_bookkeeping(self) -> bool:
+        is_link = self._given.str.contains("^https?://").all()
+        is_named = names.NOT_A_PROPERTY.mark(self.name) or names.NOT_TEXT.mark(self.name)
+        return is_link or is_named
 
     def _describes(self) -> bool:
         """A number needs a telling name: by its values, a weight is much like a stock level."""
         if names.NOT_A_PROPERTY.mark(self.name):
             return False
-        if self._flags is not None:
+        if self.flags is not None:
             return not names.NOT_TEXT.mark(self.name)
         if names.CATEGORY.end(self.name) and self._repeats():
             return True
@@ -89,7 +113,7 @@ class _Column:
         return self.texts.filter(~is_missing(self.texts))
 
     @cached_property
-    def _flags(self) -> Floats | None:
+    def flags(self) -> Floats | None:
         flag = count_flag(self.texts)
         return None if flag is None else flag.toarray().ravel()
 
@@ -100,8 +124,17 @@ class _Column:
     @cached_property
     def _ordered(self) -> pl.Series:
         """Codes go by the alphabet, as grades such as A, B and C do."""
-        values = self._numbers if self._flags is None else self._flags
+        values = self._numbers if self.flags is None else self.flags
         return self.texts if values is None else pl.Series(values, nan_to_null=True)
+
+
+def _is_a_category(flags: Floats, yeses: Floats) -> bool:
+    """Return whether a yes/no column is one of a set that sorts the items among them.
+
+    A best seller's badge comes on top of an item's category. A category stands in for the others.
+    """
+    has_another = yeses > flags
+    return bool(has_another[flags == 0].mean() >= 0.9 and has_another[flags == 1].mean() <= 0.5)
 
 
 def _are_serial(numbers: Floats) -> bool:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from pipelines.init.draft import Section
 from pipelines.warehouse.database import Database
-from recsys.errors import Problem
 
 _WINDOWS = 3
 _WINDOW_DAYS = (1, 7, 14, 30, 90, 180, 365)
@@ -26,19 +25,16 @@ class _Windows(NamedTuple):
 def draft_protocol(db: Database) -> Section:
     db.run(
         "create table histories as select user_id, count(*) as items, min(day) as first_day, "
-        "min(place) < max(place) as is_ordered from pairs where liked group by all"
+        "count(*) filter (is_target) as targets, min(place) < max(place) filter (is_target) "
+        "as is_ordered from pairs where liked group by all"
     )
     users, testable, ordered = db.rows(
-        "select count(*), count(*) filter (items > 1), count(*) filter (is_ordered) from histories"
+        "select count(*), count(*) filter (items > 1 and targets > 0), "
+        "count(*) filter (is_ordered) from histories"
     )[0]
-    if not testable:
-        raise Problem(
-            f"none of the {users:,} users has two liked items, so none can be tested. "
-            "Check --user, --item, --min-rating and --where"
-        )
     among = f"of the {users:,} users"
     if testable < users:
-        among += f" ({testable:,} have two items or more)"
+        among += f" ({testable:,} have enough items to test)"
     section = Section("protocol")
     options = _possible_windows(db)
     if windows := _best_windows(options, testable):
@@ -140,7 +136,7 @@ def _possible_windows(db: Database) -> list[_Windows]:
             join histories using (user_id)
             join arrivals using (item_id)
             join windows on day >= starts and day < starts + days
-            where liked and first_day < starts and arrived < starts
+            where is_target and first_day < starts and arrived < starts
         )
         select days, folds, count(distinct user_id) filter (n <= folds)
         from returners, span, range(1, $2 + 1) as counts (folds)
@@ -156,6 +152,7 @@ def _possible_windows(db: Database) -> list[_Windows]:
 def _most_hidden(db: Database, testable: int) -> tuple[int, int]:
     """More hidden items steady a user's score, but turn away those with short histories."""
     counts = (
-        (n, db.value("select count(*) from histories where items >= ?", 2 * n)) for n in _HIDDEN
+        (n, db.value("select count(*) from histories where items >= 2 * $1 and targets >= $1", n))
+        for n in _HIDDEN
     )
     return next((hidden, tested) for hidden, tested in counts if tested >= _NEARLY_ALL * testable)

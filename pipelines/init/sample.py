@@ -1,80 +1,36 @@
-"""A user's file as init looks at it: the first rows, and all of the columns that have a role."""
+"""A user's file or query as init looks at it: the first rows, and all rows of its short columns."""
 
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from pipelines.init import names
 from pipelines.init.draft import Section
+from pipelines.init.upload import Upload
 from pipelines.sources.files import File
-from pipelines.sources.tables.layout import Layout, NeedsSetting
+from pipelines.sources.tables.expression import Filter
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.stack import stacked
 from pipelines.sources.tables.table import Table, loosely
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
-from recsys.settings import Settings, quoted
 
-S = TypeVar("S", bound=Settings)
-
+EXPRESSIONS = ("where", "target", "value", "weight")
+_NAMING_KEYS = ("user", "item", "id", "rating", "time", "order", "released", "title")
 _CELLS = 2_000_000
 _COLUMNS = 300  # each takes a few queries
-_NAMING_KEYS = ("user", "item", "id", "rating", "time", "order", "released")
-
-
-@dataclass(frozen=True)
-class Upload:
-    """A file, and the keys that the user has given for it."""
-
-    table: str
-    """Of the study file: interactions or items."""
-    path: Path
-    given: Mapping[str, Any]
-
-    def flag(self, key: str) -> str:
-        prefix = "items-" * (self.table == "items" and key in (*Layout.model_fields, "id"))
-        return f"--{prefix}{key.replace('_', '-')}"
-
-    @property
-    def header_advice(self) -> str:
-        example = "item_id,title" if self.table == "items" else "user_id,item_id,rating,time"
-        return f"If it has no header, name its columns, as in {self.flag('columns')} {example}"
-
-    def settings(self, kind: type[S], keys: Mapping[str, Any]) -> S:
-        try:
-            return kind.model_validate({k: v for k, v in keys.items() if k in kind.model_fields})
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = f"{self.flag(str(first['loc'][0]))}: " if first["loc"] else ""
-            raise Problem(place + first["msg"].removeprefix("Value error, ")) from error
-
-    @contextmanager
-    def asking(self) -> Iterator[None]:
-        """Ask for a flag where a run would ask for a key."""
-        try:
-            yield
-        except NeedsSetting as need:
-            choices = (self._spelled(need.key, choice) for choice in need.choices)
-            raise Problem(f"{need.cause}. Pass {' or '.join(choices)}") from need
-
-    def _spelled(self, key: str, value: object) -> str:
-        values = value if isinstance(value, list) else [value]
-        texts = (str(it).lower() if isinstance(it, bool) else str(it) for it in values)
-        return " ".join(f"{self.flag(key)} {shlex.quote(text)}" for text in texts)
+_PROSE = 100  # characters in a column's average value
 
 
 @dataclass(frozen=True)
 class Sample:
     upload: Upload
+    origin: str
+    """As messages name it: a file, with its sheet or table, or a query."""
     rows: Rows
     """The first rows."""
     whole: Rows
-    """All the rows, of the columns that the user has named or whose names suggest a role."""
+    """Of the interactions, all the rows, without the columns of prose or lists."""
     filled: Mapping[str, float]
     """For each column that has values, in the file's order, the share of rows that have one."""
     unseen: int
@@ -82,40 +38,81 @@ class Sample:
 
     @classmethod
     def of(cls, db: Database, upload: Upload) -> "Sample":
-        file = upload.settings(File, {**upload.given, "path": upload.path})
+        layout = {key: value for key, value in upload.given.items() if value != ""}
+        file = upload.settings(File, layout | upload.source)
         for path in file.inputs():
             if not path.is_file():
                 raise Problem(f"{path} is not a file")
         named = list(filter(None, map(upload.given.get, _NAMING_KEYS)))
-        with upload.asking(), file.tables(db, [*names.KNOWN, *named]) as tables:
+        with upload.asking(), file.tables(db, [*names.HEADERS[upload.table], *named]) as tables:
+            origin = tables[0].origin if len(tables) == 1 else file.origin
             columns = [name for name, sql in tables[0].columns.items() if len(sql) == 1]
             columns = [name for name in columns if all(table.has(name) for table in tables)]
             if not columns:
                 raise Problem(
-                    f"{upload.path} has no column with a name of its own. {upload.header_advice}"
+                    f"{origin} has no column with a name of its own. {_no_header(upload)}"
                 )
-            seen, with_role = _worth_a_look(columns, named, upload.given.get("attributes", []))
-            head = _copy(db, upload, file, tables, seen, limit=_CELLS // len(columns))
-            needs_all = upload.table == "interactions" and with_role
-            whole = _copy(db, upload, file, tables, with_role) if needs_all else head
+            seen = _worth_a_look(columns, [*named, *upload.given.get("attributes", [])])
+            copy = _Copier(db, upload.table, origin, file, tables)
+            whole = head = copy(seen, limit=_CELLS // len(columns))
+            if upload.table == "interactions":
+                whole = copy(_short_columns(head, named) or seen)
         filled = {name: share for name, share in (_filled(head) | _filled(whole)).items() if share}
         if not filled:
-            raise Problem(f"{upload.path} has no rows below its header")
-        return cls(upload, head, whole, filled, len(columns) - len(seen))
+            raise Problem(f"{origin} has no rows{' below its header' if upload.path else ''}")
+        return cls(upload, origin, head, whole, filled, len(columns) - len(seen))
 
-    def in_full(self, having: Sequence[str]) -> "Sample":
-        """Return all the rows that have some ids, as a row of totals does not."""
+    def in_full(self, having: Sequence[str]) -> Rows:
+        """Return all the rows that have a value in each of some columns."""
         condition = " and ".join(f"{self.whole.text(name)} is not null" for name in having)
-        rows = replace(self.whole, sql=f"(from {self.whole.sql} where {condition})")
-        filled = {name: share for name, share in self.filled.items() if name in rows.names}
-        return replace(self, rows=rows, filled=filled)
+        return replace(self.whole, sql=f"(from {self.whole.sql} where {condition})")
 
-    def note_unseen(self, section: Section) -> None:
+    def section(self) -> Section:
+        """Start the study file's table, with what was read."""
+        section = Section(self.upload.table, dict(self.upload.source))
+        if part := self._part:
+            section.reasons["path"] = f"Read from {part}."
         if self.unseen:
             section.note(
                 f"The last {self.unseen:,} columns of this wide file were not looked at. To use "
-                "one as content, name it with --attribute."
+                "one, name it with a flag such as --attribute."
             )
+        return section
+
+    def adopt_given(self, section: Section) -> None:
+        """Add the keys that the user has given, and account for the columns that they name."""
+        for key, value in self.upload.given.items():
+            if value in ("", []) or (key in section.keys and key not in EXPRESSIONS):
+                continue
+            section.keys.setdefault(key, value)
+            if key in EXPRESSIONS:
+                columns = self.mentioned(key)
+            elif key == "attributes" or key in _NAMING_KEYS:
+                columns = list(map(self.own_name, value if isinstance(value, list) else [value]))
+            else:
+                columns = []
+            for name in columns:
+                section.record(name, key, "as you asked")
+
+    def mentioned(self, key: str) -> list[str]:
+        """Return the columns in an expression that the user has given."""
+        if not (text := self.upload.given.get(key)):
+            return []
+        used = set(map(loosely, Filter(self.rows.db, self.upload.flag(key), text).columns))
+        return [name for name in self.rows.names if loosely(name) in used]
+
+    @property
+    def layout_advice(self) -> str:
+        """What to try if none of the columns is the one sought."""
+        if not self.upload.path:
+            return "The query must select it."
+        sheet = f" To read another sheet, pass {self.upload.flag('sheet')}."
+        return f"{_no_header(self.upload)}.{sheet if self._part.startswith('sheet') else ''}"
+
+    @property
+    def _part(self) -> str:
+        """The sheet of a workbook, or the table of a database file."""
+        return self.origin.partition(f"{self.upload.path}, ")[2]
 
     @property
     def singles(self) -> list[str]:
@@ -129,6 +126,12 @@ class Sample:
         """Return a column's name as the file spells it."""
         value = self.rows.tables[0].column(name)
         return next(own for own in self.rows.names if self.rows.value(own) == value)
+
+    def single(self, name: str) -> str:
+        """As `own_name`, for a column that must hold one value a row."""
+        own = self.own_name(name)
+        self.rows.text(own)  # refuses lists
+        return own
 
     def words(self, name: str) -> str:
         """Return SQL for a column as one text a row."""
@@ -144,57 +147,74 @@ class Sample:
         query = f"select avg(regexp_matches({self.words(name)}, ?)::int) from {self.rows.sql}"
         return self.rows.db.value(query, pattern) or 0
 
-    def commonest(self, name: str, count: int) -> list[str]:
-        rest = f"where it is not null group by it order by count(*) desc, it limit {count}"
-        return [row[0] for row in self.select(f"left({self.words(name)}, 60) as it", rest)]
+    def is_object(self, name: str) -> bool:
+        """Return whether a column's fields are columns too, as those of JSON objects are."""
+        return any(own.startswith(f"{name}.") for own in self.rows.names)
+
+    def varies(self, name: str) -> bool:
+        return bool(self.select(f"min({self.words(name)}) < max({self.words(name)})")[0][0])
 
     def require_header(self, name: str, ids: str) -> None:
         """Refuse an id column whose name is among `ids`, a SELECT: it is the first row's value."""
         is_numbered = list(self.filled) == list(map(str, range(len(self.filled))))  # by pandas
-        if not is_numbered and self.rows.db.value(f"select ? in ({ids})", name):
+        if (
+            self.upload.path
+            and not is_numbered
+            and self.rows.db.value(f"select ? in ({ids})", name)
+        ):
             raise Problem(
-                f'{self.upload.path} starts with the id "{name}" where a column\'s name should be. '
-                f"{self.upload.header_advice}"
+                f'{self.origin} starts with the id "{name}" where a column\'s name should be. '
+                f"{_no_header(self.upload)}"
             )
 
-    def question(self, key: str, meaning: str, candidates: list[str]) -> Problem:
-        start = f"{self.upload.path}: cannot tell which column is {meaning}"
-        flag = self.upload.flag(key)
-        if candidates:
-            return Problem(f"{start}. Pass {flag} with one of {quoted(candidates)}")
-        known = quoted([name[:60] for name in self.singles[:60]])
-        return Problem(f"{start}. Pass {flag} with one of {known}. {self.upload.header_advice}")
+
+def _no_header(upload: Upload) -> str:
+    example = "item_id,title" if upload.table == "items" else "user_id,item_id,rating,time"
+    return f"If it has no header, name its columns, as in {upload.flag('columns')} {example}"
 
 
-def _worth_a_look(
-    columns: Sequence[str], named: Sequence[str], attributes: Sequence[str]
-) -> tuple[list[str], list[str]]:
-    """Return the columns to look at, in the file's order, and those of them that have a role."""
-    keys, content = set(map(loosely, named)), set(map(loosely, attributes))
+def _worth_a_look(columns: Sequence[str], named: Sequence[str]) -> list[str]:
+    """Return the first columns, and any later ones that the user names or that suggest a role."""
+    asked = set(map(loosely, named))
     hinted = [name for name in columns if any(role.fits(name) for role in names.ROLES)]
-    with_role = {*hinted[:_COLUMNS], *(name for name in columns if loosely(name) in keys)}
-    chosen = {*columns[:_COLUMNS], *with_role}
-    seen = [name for name in columns if name in chosen or loosely(name) in content]
-    return seen, [name for name in seen if name in with_role]
+    chosen = {*columns[:_COLUMNS], *hinted[:_COLUMNS]}
+    return [name for name in columns if name in chosen or loosely(name) in asked]
 
 
-def _copy(
-    db: Database,
-    upload: Upload,
-    file: File,
-    tables: Sequence[Table],
-    columns: Sequence[str],
-    limit: int | None = None,
-) -> Rows:
-    name = f"{upload.table}_{'head' if limit else 'whole'}"
-    with stacked(db, tables, columns) as sql:
-        db.run(f"create table {name} as from {sql} limit {limit or 'null'}")
-    values = {column: [f"v{index}"] for index, column in enumerate(columns)}
-    table = Table(str(upload.path), name, values, has_numbers=tables[0].has_numbers)
-    return Rows(db, [table], columns, file, name)
+def _short_columns(head: Rows, named: Sequence[str]) -> list[str]:
+    asked = set(map(loosely, named))
+    lengths = _each_column(head, "coalesce(avg(len({})), 0)")
+    return [
+        name
+        for name, length in lengths.items()
+        if not head.is_list(name)
+        and (length < _PROSE or loosely(name) in asked or names.ITEM.fits(name))
+    ]
 
 
 def _filled(rows: Rows) -> dict[str, float]:
-    shares = (f"avg((coalesce(len({rows.value(name)}), 0) > 0)::int)" for name in rows.names)
-    found = rows.db.rows(f"select {', '.join(shares)} from {rows.sql}")[0]
-    return dict(zip(rows.names, found, strict=True))
+    return _each_column(rows, "avg((coalesce(len({}), 0) > 0)::int)")
+
+
+def _each_column(rows: Rows, aggregate: str) -> dict[str, float]:
+    figures = ", ".join(aggregate.format(rows.value(name)) for name in rows.names)
+    return dict(zip(rows.names, rows.db.rows(f"select {figures} from {rows.sql}")[0], strict=True))
+
+
+@dataclass(frozen=True)
+class _Copier:
+    """Copies columns into init's database, so that the file is parsed only once for them."""
+
+    db: Database
+    name: str
+    origin: str
+    file: File
+    tables: Sequence[Table]
+
+    def __call__(self, columns: Sequence[str], limit: int | None = None) -> Rows:
+        name = f"{self.name}_{'head' if limit else 'whole'}"
+        with stacked(self.db, self.tables, columns) as sql:
+            self.db.run(f"create or replace table {name} as from {sql} limit {limit or 'null'}")
+        values = {column: [f"v{index}"] for index, column in enumerate(columns)}
+        table = Table(self.origin, name, values, has_numbers=self.tables[0].has_numbers)
+        return Rows(self.db, [table], columns, self.file, name)

@@ -44,17 +44,26 @@ near_misses as (
     select
         count(*) as near,
         min(as_used, 3) as near_used,
-        arg_min(as_described, as_used, 3) as near_described
+        arg_min(as_described, as_used, 3) as near_described,
+        bool_or(ltrim(as_used, '0') = ltrim(as_described, '0')) is true as lost_zeros
     from respelled
 )
 
 select
     format(
         'only {:,} of the {:,} item ids in the interactions ({:.0f}%) are among the items. '
-        || 'The interactions have ids such as {}; the items have {}. Spell them the same way',
+        || 'The interactions have ids such as {}; the items have {}',
         matched, used, 100 * matched / used,
         to_json(coalesce(near_used, only_used)), to_json(coalesce(near_described, only_described))
-    ) as problem
+    ) as finding,
+    'Spell them the same way, in the files or with a query in place of path' || if(
+        lost_zeros,
+        '. This one takes off leading zeros, with your own ID and FILE: '
+        || 'query = "select * replace (ltrim(ID, ''0'') as ID) from ''FILE''"',
+        ''
+    ) as advice,
+    finding || '. ' || advice as problem,
+    lost_zeros
 from summary
 cross join near_misses
 where matched < least(used, described) / 2 or near > used / 100

@@ -109,10 +109,10 @@ def test_a_scale_on_which_zero_means_unrated_gets_no_threshold(init):
 @pytest.mark.parametrize(
     ("text", "question", "flags"),
     [
-        (table("a,item", "{u},{i}"), '--user with one of "a", "item"', ["--user", "A"]),
+        (table("a,item", "{u},{i}"), '--user with one of these:\n  "a": ', ["--user", "A"]),
         (
             table("user,track_id,sku", "{u},{i},{i}"),
-            '--item .*"track_id", "sku"',
+            '--item .*\n  "track_id".*\n  "sku"',
             ["--item", "sku"],
         ),
         (table("", "{u},{i}"), "--columns user_id,item_id", ["--columns", "user, item"]),
@@ -145,7 +145,7 @@ def test_the_items_id_is_found_by_its_values_and_content_is_only_words_about_the
         "{i},{j},{name},9.5,https://example.com/{name},{name},{name},en",
     )
     found = init(table("user_id,book_id", "{u},{i}"), items=items)["items"]
-    assert found == {"path": "../items.csv", "id": "id", "attributes": ["title"]}
+    assert found == {"path": "../items.csv", "id": "id", "attributes": ["title"], "title": "title"}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """What init makes of the values: the split, the filter, the scale and the content."""
 
-import tomllib
+from functools import partial
 
 import pytest
 
-from pipelines.init import draft_study, protocol, sample
-from pipelines.init.sample import Upload
+from pipelines.init import protocol, sample
 from recsys.errors import Problem
+from tests.inputs.drafting import drafted
 from tests.inputs.reading import interactions, written
 from tests.inputs.test_init import PLAIN, catalogue, table
 
@@ -15,16 +15,7 @@ REGULARS = table("user,item,date", "{u},{i},{day}")
 
 @pytest.fixture
 def draft(tmp_path):
-    """Return the study's tables, with its comments as one line under "comments"."""
-
-    def run(events, items=None, **given):
-        listed = items and Upload("items", written(tmp_path / "items.csv", items), {})
-        upload = Upload("interactions", written(tmp_path / "events.csv", events), given)
-        text = draft_study(tmp_path / "study.toml", upload, listed)
-        comments = " ".join(line[2:] for line in text.splitlines() if line.startswith("# "))
-        return tomllib.loads(text) | {"comments": comments}
-
-    return run
+    return partial(drafted, tmp_path)
 
 
 def test_time_is_the_split_where_it_tests_most_users_or_many(draft, monkeypatch):
@@ -55,7 +46,7 @@ def test_a_closure_leaves_fewer_windows_rather_than_an_empty_one(draft):
 
 def test_dated_data_is_split_at_random_only_if_no_users_dates_differ(draft):
     visits = table("user,item,date,step", "{u},{i},20{u:02}-01-01,{n}")
-    study = draft(visits)
+    study = draft(visits, rating="")
     assert study["protocol"] == {"split": "given", "hidden": 5, "min_train": 5, "folds": 3}
     assert "no last one to hide" in study["comments"]
     assert draft(visits, order="STEP")["protocol"] == {"split": "last"}
@@ -82,7 +73,7 @@ def test_a_stray_date_is_dropped_and_later_rows_are_not(draft, tmp_path):
         (True,),
     ]
     with pytest.raises(Problem, match="1 row is dated long after"):
-        draft(typo, where="user != 'x'")
+        draft(typo, where="date > '2020-01-01'")
 
 
 @pytest.mark.parametrize("returned", ["-1", "(1)", "1-", "\u22121", "\u20131.0"])
@@ -128,4 +119,4 @@ def test_a_column_that_lists_an_items_users_is_left_out(draft):
     rows = (f"{i},Mug {i},club {' '.join(f'U{u}' for u in users)}" for i, users in fans.items())
     study = draft(events, "\n".join(["item,title,circle", *rows]))
     assert study["items"]["attributes"] == ["title"]
-    assert 'own users: "circle"' in study["comments"]
+    assert "own users" in study["fates"]["circle"]

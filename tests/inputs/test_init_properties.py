@@ -1,13 +1,10 @@
 """Which of a catalogue's numbers, codes and flags init takes as content."""
 
-import tomllib
-
 import numpy as np
 import polars as pl
 import pytest
 
-from pipelines.init import draft_study
-from pipelines.init.sample import Upload
+from tests.inputs import drafting
 
 ITEMS = 120
 ROW = np.arange(ITEMS)
@@ -20,21 +17,17 @@ GENRES = {name: RNG.integers(2, size=ITEMS) for name in ("Action", "Comedy", "Fi
 
 
 def drafted(folder, columns):
-    """Return the attributes, and the comments as one line."""
+    """Return the attributes, and what became of each column."""
     rng = np.random.default_rng(1)
     events = [
         (f"u{user}", f"i{item}", STARS[item])
         for item in ROW
         for user in rng.choice(60, USERS[item], replace=False)
     ]
-    pairs, items = folder / "pairs.csv", folder / "items.csv"
-    pl.DataFrame(events, ["user", "item", "rating"], orient="row").write_csv(pairs)
-    pl.DataFrame({"item": [f"i{item}" for item in ROW], **columns}).write_csv(items)
-    study = folder / "study.toml"
-    text = draft_study(study, Upload("interactions", pairs, {}), Upload("items", items, {}))
-    study.write_text(text, "utf-8")
-    comments = " ".join(line[2:] for line in text.splitlines() if line.startswith("# "))
-    return tomllib.loads(text)["items"]["attributes"], comments
+    pairs = pl.DataFrame(events, ["user", "item", "rating"], orient="row")
+    items = pl.DataFrame({"item": [f"i{item}" for item in ROW], **columns})
+    study = drafting.drafted(folder, pairs.write_csv(), items.write_csv())
+    return study["items"]["attributes"], study["fates"]
 
 
 def test_measures_categories_and_flags_are_content(tmp_path):
@@ -48,9 +41,9 @@ def test_measures_categories_and_flags_are_content(tmp_path):
         "shelf": [f"c{count}" for count in COUNTS],
         "organic": ["yes" if count % 3 else None for count in COUNTS],
     }
-    attributes, comments = drafted(tmp_path, columns)
+    attributes, fates = drafted(tmp_path, columns)
     assert attributes == list(columns)
-    assert "Not content" not in comments
+    assert {fates[name] for name in columns} == {"attributes"}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +66,7 @@ def test_measures_categories_and_flags_are_content(tmp_path):
             },
         ),
         (
-            "may be an id, a date or a count of users",
+            "an id, a ",
             {
                 "Lagerbestand": COUNTS,
                 "page": ROW + 1,
@@ -90,10 +83,19 @@ def test_measures_categories_and_flags_are_content(tmp_path):
     ids=["by name", "by value", "in doubt"],
 )
 def test_other_numbers_are_left_out_and_named(tmp_path, reason, columns):
-    attributes, comments = drafted(tmp_path, {"price": PRICES} | columns)
+    attributes, fates = drafted(tmp_path, {"price": PRICES} | columns)
     assert attributes == ["price"]
-    note = next(note for note in comments.split("Not content") if reason in note)
-    assert [name for name in columns if f'"{name}"' not in note] == []
+    assert [name for name in columns if reason not in fates[name]] == []
+
+
+def test_a_popular_category_is_content(tmp_path):
+    mostly_popular = USERS + COUNTS / 2 > 35
+    attributes, fates = drafted(tmp_path, GENRES | {"Drama": mostly_popular.astype(int)})
+    assert attributes == [*GENRES, "Drama"]
+    assert "popular" in fates["Drama"]
+    shelf = np.where(USERS >= 28, 0, 1 + COUNTS % 3)  # the first has all the best sellers
+    shelves = {f"shelf {number}": (shelf == number).astype(int) for number in range(4)}
+    assert drafted(tmp_path, shelves | {"pick": USERS >= 31})[0] == list(shelves)
 
 
 def test_flags_and_a_price_alone_give_a_study_that_recommends(project):

@@ -1,12 +1,15 @@
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipelines.cli.options import home_option
 from recsys.errors import Problem
+
+if TYPE_CHECKING:
+    from pipelines.init.upload import Upload
 
 # How a file was saved. Each has a twin for the items file, such as --items-encoding.
 _LAYOUT: dict[str, dict[str, Any]] = {
@@ -30,8 +33,9 @@ def _layout_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command("init")
-@click.argument("interactions", type=click.Path(path_type=Path))
-@click.argument("items", type=click.Path(path_type=Path), required=False)
+@click.argument(
+    "files", metavar="[INTERACTIONS] [ITEMS]", nargs=-1, type=click.Path(path_type=Path)
+)
 @click.option(
     "-o",
     "--output",
@@ -40,21 +44,34 @@ def _layout_options(function: Callable[..., None]) -> Callable[..., None]:
     show_default=True,
 )
 @click.option("--force", is_flag=True, help="Replace the study file if it exists.")
+@click.option("--query", metavar="SQL", help="A SELECT in place of INTERACTIONS.")
+@click.option("--items-query", metavar="SQL", help="A SELECT in place of ITEMS.")
+@click.option(
+    "--database",
+    metavar="VARIABLE",
+    help="Run the queries on the PostgreSQL server whose URL is in this environment variable.",
+)
+@click.option("--items-database", metavar="VARIABLE", help="If it differs. '' for files.")
 @click.option("--user", metavar="COLUMN")
 @click.option("--item", metavar="COLUMN")
 @click.option("--rating", metavar="COLUMN", help="'' for none.")
 @click.option("--min-rating", type=float, help="The least rating that counts as liked.")
 @click.option("--time", metavar="COLUMN", help="'' for none.")
 @click.option("--order", metavar="COLUMN", help="A number that orders each user's rows.")
-@click.option("--where", metavar="SQL", help="Which rows to keep. '' for all.")
+@click.option(
+    "--where", metavar="SQL", help="Which rows to keep, besides init's own filters. '' for all."
+)
+@click.option("--target", metavar="SQL", help="Which rows can be tested on. '' for all.")
+@click.option("--value", metavar="SQL", help="What a row was worth. '' for none.")
+@click.option("--weight", metavar="SQL", help="How much a row counts in a history.")
 @click.option("--attribute", multiple=True, metavar="COLUMN", help="Content. May be repeated.")
 @click.option("--items-id", metavar="COLUMN", help="The item's id in ITEMS.")
 @click.option("--released", "items_released", metavar="COLUMN", help="Its release date in ITEMS.")
+@click.option("--title", "items_title", metavar="COLUMN", help="Its name in ITEMS. '' for none.")
 @_layout_options
 @home_option
 def command(
-    interactions: Path,
-    items: Path | None,
+    files: tuple[Path, ...],
     output: Path,
     force: bool,
     attribute: tuple[str, ...],
@@ -64,36 +81,59 @@ def command(
     """Write a study file for your own data.
 
     INTERACTIONS has a row for each order, play or rating, and ITEMS one for each item. Either may
-    be a glob, in quotes. Flags are needed only when init asks for them. Those from --encoding to
+    be a glob, in quotes, or give way to a query, which names files from the study file's folder.
+    Flags are needed only when init asks for them. Those from --encoding to
     --date-order apply to INTERACTIONS; for ITEMS, write --items-encoding and so on.
     """
     from pipelines.init import draft_study
-    from pipelines.init.sample import Upload
-    from pipelines.sources.base import at_home
 
     if output.suffix.lower() != ".toml":
         raise Problem(f"{output} cannot be a study file, whose name ends in .toml")
     if output.exists() and not force:
         raise Problem(f"{output} exists. Choose another name with -o, or replace it with --force")
-    keys: dict[str, dict[str, Any]] = {"interactions": {}, "items": {}}
-    for flag, value in flags.items():
-        if value not in (None, ()):
-            table = "items" if flag.startswith(_ITEMS) else "interactions"
-            keys[table][flag.removeprefix(_ITEMS)] = _as_setting(flag, value)
-    if keys["items"] and not items:
-        raise Problem("--released and the --items- flags need an ITEMS file")
-    if attribute:
-        keys["items" if items else "interactions"]["attributes"] = list(attribute)
-    text = draft_study(
-        output,
-        Upload("interactions", at_home(interactions).resolve(), keys["interactions"]),
-        Upload("items", at_home(items).resolve(), keys["items"]) if items else None,
-    )
+    text = draft_study(output, *_uploads(files, list(attribute), flags))
     output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("w" if force else "x", encoding="utf-8") as file:
         file.write(text)
     run = ["recsys", "run", str(output), *(["--home", str(home)] if home else [])]
     click.echo(f"{text}\nWrote {output}. Check it, then:\n  {shlex.join(run)}")
+
+
+def _uploads(
+    files: tuple[Path, ...], attributes: list[str], flags: dict[str, Any]
+) -> "tuple[Upload, Upload | None]":
+    """Share out the flags, and give the files, in order, to the tables that have no query."""
+    from pipelines.init.upload import Upload
+    from pipelines.sources.base import at_home
+
+    events: dict[str, Any] = {}
+    items: dict[str, Any] = {}
+    for flag, value in flags.items():
+        if value not in (None, ()):
+            keys = items if flag.startswith(_ITEMS) else events
+            keys[flag.removeprefix(_ITEMS)] = _as_setting(flag, value)
+    if "query" in items and "database" in events:
+        items.setdefault("database", events["database"])
+        if "query" not in events:
+            del events["database"]
+    paths = [at_home(file).resolve() for file in files]
+    if not (paths or "query" in events):
+        raise click.UsageError("Give a file of INTERACTIONS, or --query.")
+    events_path = None if "query" in events else paths.pop(0)
+    items_path = paths.pop(0) if paths and "query" not in items else None
+    if paths:
+        raise click.UsageError(
+            f"{paths[0]} is one file too many. Give a glob in quotes, and no file beside its query."
+        )
+    has_items = items_path or "query" in items
+    if items and not has_items:
+        raise Problem("--released, --title and the --items- flags need an ITEMS file or query")
+    if attributes:
+        (items if has_items else events)["attributes"] = attributes
+    return (
+        Upload("interactions", events_path, events),
+        Upload("items", items_path, items) if has_items else None,
+    )
 
 
 def _as_setting(flag: str, value: Any) -> Any:

@@ -1,0 +1,162 @@
+"""What one column of the interactions holds, going by all its rows."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pipelines.sources.tables import item_text
+from pipelines.sources.tables.rows import Rows
+from pipelines.sources.tables.spellings import NUMBER, TIME
+from pipelines.warehouse.database import identifier
+
+_VALUES = 2000
+_FEW = 20
+_SHOWN = 6
+_ROWS_COMPARED = 50_000
+_LEAST_AGREEMENT = 0.95
+
+
+class Value(NamedTuple):
+    text: str
+    rows: int
+    number: float | None
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    rows: Rows
+
+    @property
+    def sql(self) -> str:
+        """Its name in a study's expressions."""
+        return identifier(self.name)
+
+    @cached_property
+    def _counts(self) -> tuple[list[tuple[str, int, float | None]], int, int]:
+        found = self.rows.db.rows(
+            f"select text, n, {NUMBER.by_any_convention('text')}, different, filled from ("
+            "select *, count(*) over () as different, sum(n) over () as filled from ("
+            f"select {self.rows.text(self.name)} as text, count(*) as n from {self.rows.sql} "
+            f"group by text) where text is not null order by n desc, hash(text) limit {_VALUES}"
+            ") order by n desc, text"
+        )
+        distinct, filled = found[0][3:] if found else (0, 0)
+        return [row[:3] for row in found], distinct, filled
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """The commonest values, commonest first. Of a scale or a set of names, that is all."""
+        return [Value(*row) for row in self._counts[0]]
+
+    @cached_property
+    def given(self) -> list[Value]:
+        """The values less those, such as N/A, that stand for a blank."""
+        return [value for value in self.values if value.text.lower() not in NUMBER.blanks]
+
+    @property
+    def distinct(self) -> int:
+        return self._counts[1]
+
+    @property
+    def filled(self) -> int:
+        """How many rows have a value."""
+        return self._counts[2]
+
+    @cached_property
+    def size(self) -> int:
+        """How many rows there are."""
+        return int(self.rows.db.value(f"select count(*) from {self.rows.sql}"))
+
+    @property
+    def fill(self) -> float:
+        return self.filled / max(self.size, 1)
+
+    @property
+    def is_constant(self) -> bool:
+        return self.distinct <= 1 and self.filled in (0, self.size)
+
+    @property
+    def has_few_values(self) -> bool:
+        return self.distinct <= min(_FEW, max(self.filled / 2, 1))
+
+    def share(self, pattern: str) -> float:
+        """Return the share of the values' rows in which a regular expression is found."""
+        return self._share([value for value in self.given if re.search(pattern, value.text)])
+
+    def _share(self, some: list[Value]) -> float:
+        return sum(value.rows for value in some) / max(sum(value.rows for value in self.given), 1)
+
+    @cached_property
+    def numbers(self) -> dict[float, int]:
+        """How many rows have each number. Empty, unless most of the values are numbers.
+
+        A few bad values do not hide a column: reading it whole then names their lines.
+        """
+        numbers: dict[float, int] = {}
+        for value in self.given:
+            if value.number is not None:
+                numbers[value.number] = numbers.get(value.number, 0) + value.rows
+        is_numeric = 2 * sum(numbers.values()) >= sum(value.rows for value in self.given)
+        return numbers if is_numeric else {}
+
+    @property
+    def unread(self) -> list[str]:
+        """The values that are not numbers."""
+        return [value.text for value in self.given if value.number is None]
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.numbers) and all(number.is_integer() for number in self.numbers)
+
+    @cached_property
+    def years(self) -> list[int]:
+        """The years of the values that can be read as times. Empty, unless most can."""
+        years = self.rows.db.values(
+            f"select year({TIME.by_any_convention('text')}) from unnest(?::varchar[]) texts (text) "
+            f"where {TIME.is_given('text')}",
+            [value.text for value in self.given if len(value.text) < 60][:200],
+        )
+        read = [year for year in years if year is not None]
+        return read if 2 * len(read) >= len(years) else []
+
+    def is_fixed_by(self, owner: "Column", other: "Column") -> bool:
+        """Return whether nearly all the rows of one user, or of one item, have the same value."""
+        rows = self.rows
+        ids, value = rows.text(owner.name), rows.text(self.name)
+        if self.distinct == 1:  # then a blank is its other value
+            value = f"({value} is null)::varchar"
+        some = f"some_by_{rows.value(owner.name)}"  # all the rows of some owners
+        rows.db.run(
+            f"create table if not exists {some} as from {rows.sql} "
+            f"where hash({ids}) % {self.size // _ROWS_COMPARED + 1} = 0"
+        )
+        votes = item_text.votes(some, rows.text(other.name), ids, value)
+        is_varied = rows.db.value(f"select count(distinct {value}) > 1 from {some}")
+        return is_varied and (item_text.agreement(rows.db, votes) or 0) >= _LEAST_AGREEMENT
+
+    @property
+    def summary(self) -> str:
+        """Its values, in words that can follow "it has"."""
+        if self.numbers and self.distinct > _SHOWN:
+            return f"numbers from {min(self.numbers):g} to {max(self.numbers):g}"
+        if self.distinct > _FEW:
+            return f"{self.distinct:,} different values"
+        shown = [f"{value.text[:40]} ({percent(value.rows / self.size)})" for value in self.values]
+        rest = f" and {self.distinct - _SHOWN} more" if self.distinct > _SHOWN else ""
+        return ", ".join(shown[:_SHOWN]) + rest
+
+    @property
+    def fullness(self) -> str:
+        """How it would serve as ids."""
+        if self.filled == self.size:
+            return f"{self.distinct:,} ids, in all {self.size:,} rows"
+        share = percent(self.fill)
+        return f"{self.distinct:,} ids, in {self.filled:,} of {self.size:,} rows ({share})"
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"

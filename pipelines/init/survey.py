@@ -1,0 +1,72 @@
+"""The columns of the interactions, while init decides what each is for."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pipelines.init.column import Column
+from pipelines.init.draft import Section
+from pipelines.init.sample import Sample
+from pipelines.init.upload import Upload
+
+
+@dataclass
+class Survey:
+    sample: Sample
+    section: Section
+    user: Column
+    item: Column
+    doubts: list[str] = field(default_factory=list)
+    """Questions that must be answered before a study can be written."""
+    _owners: dict[str, str | None] = field(default_factory=dict)
+
+    @property
+    def upload(self) -> Upload:
+        return self.sample.upload
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """They have only the rows with both ids, which a row of totals lacks."""
+        rows = self.sample.in_full(having=[self.user.name, self.item.name])
+        return {name: Column(name, rows) for name in rows.names}
+
+    @property
+    def undecided(self) -> list[Column]:
+        return [column for name, column in self.columns.items() if name not in self.section.fates]
+
+    def named(self, key: str) -> Column | None:
+        """Return the column that the user has given for a key."""
+        name = self.upload.given.get(key)
+        return self.columns[self.sample.single(name)] if name else None
+
+    def owner(self, column: Column) -> str | None:
+        """Return "item" or "user" if a column says something of one of them, not of the row."""
+        if column.name not in self._owners:
+            if column.is_fixed_by(self.item, self.user):
+                self._owners[column.name] = "item"
+            elif column.is_fixed_by(self.user, self.item):
+                self._owners[column.name] = "user"
+            else:
+                self._owners[column.name] = None
+        return self._owners[column.name]
+
+    def use(self, key: str, column: Column, why: str = "") -> None:
+        self.section.set(key, column.name)
+        self.section.record(column.name, key, why)
+
+    def may_filter(self, column: Column) -> bool:
+        """The user has the last word on a column, by naming it in a `where` or keeping all rows."""
+        keeps_all = self.upload.given.get("where") == ""
+        return not (keeps_all or column.name in self.sample.mentioned("where"))
+
+    def keep_only(self, column: Column, condition: str, why: str) -> None:
+        """Add a condition to `where`, after any that the user has given."""
+        if self.may_filter(column):
+            own = self.upload.given.get("where")
+            earlier = self.section.keys.get("where", own)
+            if earlier and earlier == own:
+                earlier = f"({own})"
+            self.section.set("where", f"{earlier} and {condition}" if earlier else condition)
+            self.section.record(column.name, "where", why)
+
+    def ask(self, column: Column, question: str) -> None:
+        self.section.ask(column.name, question)
