@@ -3,11 +3,12 @@
 import csv
 import json
 import os
-import resource
 import subprocess
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
@@ -25,6 +26,19 @@ SHARED = ROOT.parent / "shared"
 needs_real_data = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="no ../shared/data")
 RECSYS = [sys.executable, "-m", "pipelines.cli"]
 WORDS = [f"word{number}" for number in range(25)]
+
+
+@cache
+def has_links():
+    """Windows allows them only to administrators, or in Developer Mode."""
+    with TemporaryDirectory() as folder, suppress(OSError):
+        Path(folder, "link").symlink_to("target")
+        return Path(folder, "link").is_symlink()
+    return False
+
+
+needs_links = pytest.mark.skipif(not has_links(), reason="this system has no symbolic links")
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="Windows has no such thing")
 
 
 def toml(value):
@@ -106,8 +120,15 @@ class Project:
             run.publish()
             return {name for name in run.build.plan.steps if not run.build.ensure(name).reused}
 
+    @property
+    def database(self):
+        """The link to the newest results or, where the system has no links, the file itself."""
+        if has_links():
+            return self.results
+        return max(self.results.parent.glob("published/*/results.duckdb"))
+
     def rows(self, query):
-        with Database(self.results, read_only=True) as db:
+        with Database(self.database, read_only=True) as db:
             return db.rows(query)
 
     def cli(self, command, *arguments):
@@ -125,6 +146,7 @@ class Project:
 
     def process_with_full_disk(self, limit, *arguments):
         """No file can grow past `limit` bytes, so any bytecode that it wrote would be cut short."""
+        resource = pytest.importorskip("resource", reason="Windows cannot limit a file's size")
         return self.process(
             *arguments,
             env={"PYTHONDONTWRITEBYTECODE": "1"},

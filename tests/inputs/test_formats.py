@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 from datetime import datetime
 from zipfile import ZipFile
 
@@ -236,6 +237,7 @@ def test_what_is_past_a_limit_is_refused(tmp_path, name, content, message):
         interactions(written(tmp_path / name, content()))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows would write all 100 GB")
 def test_a_huge_file_is_refused_before_it_is_read(tmp_path):
     with (tmp_path / "a.csv").open("wb") as file:
         file.truncate(limits.FILE_BYTES + 1)  # a hole, which takes no space
