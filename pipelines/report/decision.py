@@ -66,7 +66,7 @@ def situations(db: Database) -> list[Situation]:
     """Return each of the usual situations, tested or not, and then the study's segments."""
     words, tested = _module(db, "situations.jinja"), db.records("from situations")
     by_name = {row["situation"]: row for row in tested}
-    untested = {"test_users": 0, "segment_by": "", "winner": None}
+    untested = {"test_users": 0, "segment_by": "", "segment": "", "winner": None}
     rows = [by_name.get(name, untested | {"situation": name}) for name in SITUATIONS]
     rows += [row for row in tested if row["situation"] == "segment"]
     return [

@@ -4,6 +4,7 @@ Margins are worked out from the labels' lengths. That is quicker than matplotlib
 for scripts that only the reader's browser has a font for.
 """
 
+import re
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Sequence
@@ -152,11 +153,11 @@ def _framed(
 
 
 def _wrapped(label: str, width: int) -> str:
-    """Break between words where that will do, and never drop a character."""
-    lines: list[str] = []
-    for word in label.split():
-        if lines and cell_len(f"{lines[-1]} {word}") <= width:
-            lines[-1] += f" {word}"
+    """Break after a space or an underscore where that will do, and never drop a character."""
+    lines = [""]
+    for word in re.findall(r"[^ _]*[ _]?", " ".join(label.split())):
+        if cell_len(lines[-1] + word.rstrip()) <= width:
+            lines[-1] += word
         else:
             lines += chop_cells(word, width)
-    return "\n".join(lines)
+    return "\n".join(line.rstrip() for line in lines if line.strip())

@@ -10,11 +10,12 @@ TRIO = """(
     qualify row_number() over (partition by place order by len(attributes) desc, position) = 1
 )"""
 PAIRS = f"""(
+    with trio as {TRIO}
     select nth, one.recommender as a, other.recommender as b,
         one.family as family_a, other.family as family_b
     from (values (1, 1, 3), (2, 2, 3), (3, 1, 2)) as pairs(nth, first, second)
-    join {TRIO} as one on one.place = first
-    join {TRIO} as other on other.place = second
+    join trio as one on one.place = first
+    join trio as other on other.place = second
 )"""
 # Those that differ only in their attributes belong together, under the one that reads them all.
 BY_ATTRIBUTES = """(

@@ -24,8 +24,9 @@ TABLES = {
     "leaderboard": Table(
         "Accuracy and coverage at K = {k}",
         """
-        {% if enough %}The highest is in bold. * Clearly below the best (paired t-test by user, with
-        Holm's correction, p < 0.05).{% else %}There are too few users to mark a best.{% endif %}
+        {% if enough %}The highest is in bold. * Clearly below the best (paired t-test by user,
+        p < 0.05, corrected for the number of recommenders).
+        {% else %}There are too few users to mark a best.{% endif %}
         """
         + COVERAGE_KEY,
         f"""
@@ -102,7 +103,7 @@ TABLES = {
         from situation_board
         where test_users >= (from evidence) and situation != 'newcomers'
         group by situation, segment_by, segment, test_users, family
-        order by segment_by, test_users desc, 1, 3
+        order by segment_by, segment, test_users desc, 3
         """,
         spread=True,
         facts="from evidence",

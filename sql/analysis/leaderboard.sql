@@ -4,7 +4,7 @@
 -- hit_users: Users in 1,000 who get at least one hit.
 -- beats_chance: Whether its precision is three standard errors above that of random lists.
 -- precision_high: Its precision plus two standard errors.
--- behind_best: Whether it is significantly worse than the best; see comparisons.
+-- behind_best: Whether it is clearly worse than the best, allowing for all that could have been.
 with means as (
     select
         recommender,
@@ -42,7 +42,11 @@ select
     coalesce(precision - 3 * precision_error > (select c.precision from chance as c), false)
         as beats_chance,
     precision + 2 * precision_error as precision_high,
-    coalesce(comparisons.significant, false) as behind_best
+    -- Luck has one chance to put it behind for each of the others, not for each pair (Hsu, 1984).
+    coalesce(
+        significant or (p * (count(*) over () - 1) < 0.05 and test_users >= fewest_users), false
+    ) as behind_best
 from placed
+cross join evidence
 left join comparisons on placed.best = comparisons.a and placed.recommender = comparisons.b
 order by place

@@ -69,4 +69,9 @@ select
 from summary
 left join rivals using (situation, segment_by, segment)
 left join families using (situation, segment_by, segment)
-order by situation asc, segment_by asc, segment like '(%' asc, test_users desc, segment asc
+order by
+    situation,
+    segment_by,
+    segment like '(%',
+    try_cast(split_part(segment, ' ', 1) as double),
+    segment
