@@ -17,7 +17,7 @@ _COLUMN_NAMES = {
 _RECOMMENDER_NAMES = {"of", "recommender", "a", "b"}
 _CHOICES = {
     *("name", "source", "dataset", "encoding", "separator", "decimal", "date_order"),
-    *("split", "primary", "catalogue", "exclude", "dates", "design"),
+    *("split", "cutoffs", "primary", "catalogue", "exclude", "dates", "design"),
     *("votes", "weighting", "count"),
 }
 _FILES = {"path", "test", "validation", "links", "model"}

@@ -223,8 +223,12 @@ TABLES = {
     ),
     "funnel": Table(
         "Where every row went",
-        "Stages that drop nothing are left out. Items without text stay in the catalogue, and "
-        "pairs out of reach count as misses.",
+        """
+        Stages that drop nothing are left out.
+        {% if "without text" in stages %}Items without text stay in the catalogue.{% endif %}
+        {% if "out of every recommender's reach" in stages %}Pairs out of reach count as misses.
+        {% endif %}
+        """,
         """
         select if(dropped is null, upper(unit[1]) || unit[2:] || ' ', 'less: ') || stage as "Stage",
             dropped as "Dropped", remaining as "Left"
@@ -232,6 +236,7 @@ TABLES = {
         where dropped > 0 or (dropped is null and remaining > 0)
         order by step
         """,
+        facts="select coalesce(list(stage), []) as stages from funnel where dropped > 0",
     ),
     **paper.TABLES,
 }

@@ -8,75 +8,9 @@ from scipy import stats
 
 from pipelines.sources.bookshop.shop import Shop
 from pipelines.warehouse.database import Database
-from tests.evaluation.views import COMBINING, HELD_OUT, ITEMS, Views, filler
+from tests.evaluation.scores import REACH, chance, judged, noisy, scored, steady, verdict_on
+from tests.evaluation.views import COMBINING, HELD_OUT
 from tests.helpers import random_items, random_pairs
-
-FAMILIES = {
-    "cf": "collaborative",
-    "knn": "collaborative",
-    "sup": "content",
-    "upa": "content",
-    "top": "baseline",
-    "(trending)": "baseline",
-    "both": ["cf", "sup"],
-    "all": ["cf", "knn", "sup"],
-    "mine": "hybrid",
-    "lookalike": "hybrid",
-}
-SCORES = "recommender user_code value:double precision:double hit_rate:double"
-REACH = "recommender terms covered:double"
-
-
-def scored(scores):
-    """Return `user_scores`. A user's precision is their value, and any value above 0 is a hit."""
-    return SCORES, [
-        (name, user, value, value, float(value > 0))
-        for name, own in scores.items()
-        for user, value in enumerate(own)
-    ]
-
-
-def judged(scores, lists=None, **options):
-    """Return views in which each recommender has these values of the primary metric, by user."""
-    hidden = {(0, user): "a" for user in range(len(scores["cf"]))}
-    lists = {
-        name: {(0, 0): (lists or {}).get(name, ITEMS[-nth])} for nth, name in enumerate(scores, 1)
-    }
-    return Views(hidden, lists, [10], FAMILIES, user_scores=scored(scores), **options)
-
-
-def verdict_on(scores, **options):
-    (verdict,) = judged(scores, **options).records("verdict")
-    return verdict | {"reasons": " ".join(verdict["reasons"])}
-
-
-def steady(users=40, **means):
-    """Return scores with just these means. Each wobbles against the one before, as noise."""
-    wobble = np.resize([0.9, 1.1], users)
-    return {name: mean * np.roll(wobble, nth) for nth, (name, mean) in enumerate(means.items())}
-
-
-def chance(precision):
-    return "precision:double", [(precision,)]
-
-
-def noisy(seed, users=200, **means):
-    rng = np.random.default_rng(seed)
-    ease = rng.uniform(0.2, 1.8, users)
-    return {
-        name: (rng.random(users) < 0.3 * ease) * rng.uniform(0, mean, users)
-        for name, mean in means.items()
-    }
-
-
-@pytest.mark.slow
-def test_equally_good_recommenders_seldom_have_a_winner():
-    means = {"cf": 1, "knn": 1, "sup": 1, "top": 1}
-    views, winners = judged(noisy(0, **means)), 0
-    for trial in range(200):
-        views.replace(user_scores=filler("user_scores", *scored(noisy(trial, **means))))
-        winners += views.records("verdict_figures")[0]["outcome"] != "cannot tell"
-    assert winners <= 16
 
 
 def test_tests_and_intervals_are_scipys_with_holms_correction():

@@ -16,7 +16,7 @@ from pipelines.watcher import Watcher
 ITEMS = "abcdefghijklmnopqrstuvwxyz"
 _LINEUP = (
     "recommender family:text algorithm:text position asked:bool variant_of:text members:text[] "
-    "attributes:text[] compared:bool learnt:bool max_k effort"
+    "attributes:text[] compared:bool learnt:bool max_k effort gist:text"
 )
 _QUESTION = "repeats:bool min_train max_users is_primary:bool"
 HELD_OUT = "fold user_code item_code history spend:double"
@@ -91,6 +91,11 @@ class Views:
         self._build = Build(self._db, Plan(self._steps, ()), {}, None, Watcher())
         return self
 
+    def database(self, *views):
+        for view in views:
+            self._build.ensure(view)
+        return self._db
+
     def records(self, view):
         self._build.ensure(view)
         return self._db.records(f"from {view}")
@@ -111,11 +116,11 @@ def _member(name, position, families):
         family, members = "hybrid", family
     whole, _, attribute = name.partition(":")
     variant_of, attributes = (whole, [attribute]) if attribute else (None, None)
-    algorithm = "popular" if name == "top" else whole
+    algorithm = "popular" if name == "top" else "hybrid" if members else whole.strip("()")
     asked, compared = not name.startswith("("), not variant_of
     about = name, family, algorithm, position, asked, variant_of
     effort = 0 if name == "top" else {"baseline": 1, "hybrid": 3}.get(family, 2)
-    return *about, members, attributes, compared, True, None, effort
+    return *about, members, attributes, compared, True, None, effort, f"It is {name}."
 
 
 def filler(name, header, rows):

@@ -7,9 +7,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from pipelines.warehouse.database import Database
 from tests.helpers import Project, cli, random_items, random_pairs
 
 HOSTILE = '=1+1 <script>document.title="x"</script> $a_b^{ \\input & 100% #~ [x] "é"'
+SMALLEST_TYPE = """Math.min(...[...document.querySelectorAll("body *")].map(
+    element => parseFloat(getComputedStyle(element).fontSize)))"""
 OVERFLOW = "document.documentElement.scrollWidth - window.innerWidth"
 
 
@@ -30,8 +33,8 @@ def hostile(tmp_path_factory):
     return project
 
 
-def opened(browser, report, width=1280):
-    page = browser.new_page(viewport={"width": width, "height": 900})
+def opened(browser, report, width=1280, **options):
+    page = browser.new_page(viewport={"width": width, "height": 900}, **options)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(report.as_uri())
@@ -64,6 +67,45 @@ def test_hostile_text_stays_text_and_user_ids_stay_out(hostile, browser, width):
 
 
 @pytest.mark.slow
+def test_the_reader_picks_a_user_and_recommenders(demo, browser):
+    page = opened(browser, demo[0] / "demo" / "report.html")
+    page.select_option("#picker select", "17")
+    page.get_by_label("sequence").check()
+    page.get_by_label("hybrid").uncheck()
+    assert page.locator(".example:visible h4").all_inner_texts() == ["Example 17"]
+    assert page.locator(".lists > .hybrid:visible").count() == 0
+    shown = page.locator(".lists > div:visible", has=page.locator("h5", has_text="sequence"))
+    with Database(demo[0] / "demo" / "results.duckdb", read_only=True) as db:
+        listed = db.values(
+            "select title from examples where (example, recommender) = (17, 'sequence')"
+        )
+    assert shown.locator("li").all_inner_texts() == listed
+
+
+@pytest.mark.slow
+def test_it_reads_with_scripts_off(demo, browser):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto((demo[0] / "demo" / "report.html").as_uri())
+    assert page.locator(".example:visible").count() == 3
+    assert not page.locator("#picker").is_visible()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
+def test_in_print_it_holds_no_id_or_folder_and_nothing_is_cut_off(hostile, browser, tmp_path):
+    page = opened(browser, hostile.results.with_name("report.html"), 680, color_scheme="dark")
+    page.emulate_media(media="print")
+    assert page.evaluate(OVERFLOW) <= 0
+    assert page.evaluate(SMALLEST_TYPE) >= 8 * 96 / 72
+    pdf = page.pdf(path=tmp_path / "report.pdf", display_header_footer=True)
+    words = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"])
+    assert b"Novelty" in words  # from a folded table
+    for private in (b"@u", hostile.folder.name.encode(), b"file:"):
+        assert private not in words
+    assert b"file:" not in pdf
+
+
+@pytest.mark.slow
 def test_tables_and_figures_export_as_text(hostile, tmp_path):
     for what in ("tables", "figures"):
         assert hostile.cli("export", what, "-o", tmp_path).exit_code == 0
@@ -77,9 +119,9 @@ def test_tables_and_figures_export_as_text(hostile, tmp_path):
     leaderboard = (tmp_path / "leaderboard.tex").read_text()
     assert r"\textbf{" in leaderboard
     assert "Given-2 split with 3 folds" in leaderboard
-    assert "my_long" in "".join(
-        ElementTree.parse(tmp_path / "leaderboard.svg").getroot().itertext()
-    )
+    drawn = "".join(ElementTree.parse(tmp_path / "leaderboard.svg").getroot().itertext())
+    for part in ("Every recommender: study", "collaborative", "my_long"):
+        assert part in drawn
 
 
 @pytest.mark.slow

@@ -1,0 +1,138 @@
+"""What to build, and the words that say so."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from pipelines.report.decision import decision
+from tests.evaluation.scores import REACH, judged, noisy, steady
+from tests.evaluation.views import COMBINING
+
+READ = "verdict families complementarity spend combining events folds protocol demand"
+DEMAND = "newcomers repeat_pairs:double repeated_rows:double"
+
+
+def decided(scores, **tables):
+    given = {
+        "events": ("time:timestamp", []),
+        "demand": (DEMAND, [(0, 0, 0)]),
+        "spend": ("recommender k share:double", []),
+    }
+    return decision(judged(scores, **given | tables).database(*READ.split()))
+
+
+def serving(users=200, **shares):
+    """Return scores by which each recommender serves the first so many users."""
+    return {name: (np.arange(users) < share * users) * 0.5 for name, share in shares.items()}
+
+
+@pytest.mark.parametrize(
+    ("means", "choice"),
+    [
+        ({"top": 0.1, "sup": 0.2, "cf": 0.4, "both": 0.6}, "both"),
+        ({"top": 0.1, "sup": 0.2, "cf": 0.599, "both": 0.6}, "cf"),
+        ({"top": 0.1, "sup": 0.598, "both": 0.6, "cf": 0.599}, "cf"),  # the better of equals
+        ({"top": 0.599, "cf": 0.6, "sup": 0.2}, "top"),
+        ({"top": 0.1, "(trending)": 0.599, "cf": 0.6}, "(trending)"),
+    ],
+)
+def test_the_choice_is_the_simplest_that_is_not_clearly_behind(means, choice):
+    assert judged(steady(**means)).records("verdict")[0]["choice"] == choice
+
+
+def test_what_never_had_a_hit_is_no_choice():
+    scores = serving(10, top=0, cf=0, sup=0.2)
+    assert judged(scores).records("choice")[0]["choice"] == "sup"
+
+
+@pytest.mark.parametrize(("p", "choice"), [(0.016, "cf"), (0.017, "top")])
+def test_being_behind_allows_for_each_rival_and_not_for_each_pair(p, choice):
+    names = ["cf", "knn", "sup", "top"]
+    pairs = [(a, b, p if (a, b) == ("cf", "top") else 0.9) for a in names for b in names if a < b]
+    others = "critical test_users difference standard_error hit_rate_difference hit_rate_error"
+    t_tests = f"a:text b:text p:double {others}", [(*pair, 2, 40, 1, 1, 1, 1) for pair in pairs]
+    views = judged(steady(cf=0.4, knn=0.3, sup=0.2, top=0.1), t_tests=t_tests)
+    assert views.records("choice")[0]["choice"] == choice
+
+
+def test_the_gain_is_over_the_strongest_baseline_with_its_interval():
+    scores = serving(cf=0.6, sup=0.3, top=0.2, **{"(trending)": 0.4})
+    spend = "recommender k share:double", [("cf", 10, 0.25), ("(trending)", 10, 0.061)]
+    words = decided(scores, spend=spend)
+    low, high = stats.ttest_rel(
+        2000 * scores["cf"], 2000 * scores["(trending)"]
+    ).confidence_interval()
+    assert words.advice == "Build the collaborative recommender “cf”."
+    assert words.gist == "It is cf."
+    assert words.gain.startswith("It serves 200 more users in 1,000 than recent bestsellers")
+    assert "600 against 400" in words.certainty
+    assert f"between {low:.0f} and {high:.0f}" in words.certainty
+    assert words.spend == "Its lists held 25% of what these users spent, against 6.1%."
+
+
+def test_a_better_score_that_serves_fewer_users_is_said_to():
+    scores = {"cf": serving(cf=0.4)["cf"] * 2, "top": serving(top=0.6)["top"] / 10}
+    words = decided(scores)
+    assert words.gain.startswith("It serves 200 fewer users in 1,000 than the bestsellers")
+    assert "The loss is very likely between" in words.certainty
+
+
+@pytest.mark.parametrize(
+    ("shares", "advice", "gain"),
+    [
+        ({"top": 0.5, "cf": 0.3}, "Show the bestsellers: nothing tested clearly", "200 fewer"),
+        ({"top": 0.5, "cf": 0.505}, "Start with the bestsellers: the best-scoring", "5 more"),
+    ],
+)
+def test_where_nothing_beats_the_bestsellers_that_is_the_headline(shares, advice, gain):
+    words = decided(serving(**shares))
+    assert words.advice.startswith(advice)
+    assert words.gain == f"The best personalised recommender would serve {gain} users in 1,000."
+    assert ("could be chance" in words.certainty) == (gain == "5 more")
+
+
+def test_a_better_one_that_was_passed_over_is_named():
+    words = decided(serving(top=0.1, sup=0.2, cf=0.5, both=0.505))
+    assert words.alternatives.startswith("The hybrid “both” scored 1.0% higher, but with 4")
+
+
+def test_too_few_users_get_no_figures():
+    words = decided(noisy(0, 29, cf=1, sup=0.1, top=0.1))
+    assert words.advice.startswith("Too few users to decide: 29 were tested")
+    assert not (words.gain or words.certainty or words.alternatives or words.family_gains)
+
+
+@pytest.mark.parametrize(
+    ("shares", "reach", "start"),
+    [
+        ({"cf": 0.6, "sup": 0.3}, [], "Collaborative filtering (learning from what other users"),
+        ({"cf": 0.3, "sup": 0.6}, [], "Content (matching the items' descriptions) clearly beats"),
+        ({"cf": 0.5, "sup": 0.505}, [], "This data cannot tell"),
+        (
+            {"cf": 0.6, "knn": 0.3},
+            [],
+            "Content (matching the items' descriptions) was not compared",
+        ),
+        (
+            {"cf": 0.6, "sup": 0.3},
+            [("sup", 2, 1)],
+            "Content (matching the items' descriptions) was",
+        ),
+    ],
+)
+def test_the_papers_question(shares, reach, start):
+    words = decided(serving(**shares, top=0.1), content_reach=(REACH, reach))
+    assert words.family_answer.startswith(start)
+
+
+def test_what_each_family_adds_to_the_other():
+    rows = [
+        ("both", "nothing", "trees", 0.3, None, None),
+        ("both", "content", "trees", 0.29, 0.01, False),
+        ("both", "behaviour", "trees", 0.1, 0.2, True),
+    ]
+    words = decided(serving(cf=0.5, sup=0.2, both=0.6, top=0.1), combining=(COMBINING, rows))
+    assert words.family_gains == (
+        "In the hybrid, adding content makes no clear difference, and adding users' behaviour "
+        "lifts the score by 200%."
+    )
