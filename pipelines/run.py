@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pipelines.report.headline import headline
+from pipelines.sources.queries.postgres import expect_queries
 from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
 from pipelines.study.study import Study
@@ -56,6 +57,7 @@ class Run:
         """A run has one build: the study's own, or one with further steps for an export."""
         database = private_database(self.folder.build, self.study.compute.sql_memory_gb)
         db = self._until_done.enter_context(database)
+        expect_queries(db, self.study.server_queries())
         guard = partial(self.guard.check, db)
         return Build(db, steps, self.inputs, self.folder.home, self._watcher, guard)
 

@@ -141,8 +141,19 @@ class File(Layout):
     @contextmanager
     def rows(self, db: Database, *names: str | None) -> Iterator[Rows]:
         wanted = list(dict.fromkeys(filter(None, names)))
-        with self.tables(db, wanted) as tables, stacked(db, tables, wanted) as sql:
-            yield Rows(db, tables, wanted, self, sql, self.id_columns)
+        with self.tables(db, wanted) as tables:
+            self._suggest_a_join(tables[0])
+            with stacked(db, tables, wanted) as sql:
+                yield Rows(db, tables, wanted, self, sql, self.id_columns)
+
+    def _suggest_a_join(self, table: Table) -> None:
+        """A file with users but no items, or the reverse, is often half of an export."""
+        absent = [name for name in self.id_columns if not table.has(name)]
+        if self.path and 0 < len(absent) < len(self.id_columns):
+            raise Problem(
+                f"{table.lacks(absent[0])}. If another file has it, join the two with "
+                f"{self.role}.query in place of path"
+            )
 
     def _parsed(self) -> ParsedQuery | None:
         """Return its query, if that is over files. A split's own file takes a query's place."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from pipelines.sources.base import InteractionSource, ItemSource, Source
 from pipelines.sources.content import modified
-from pipelines.sources.queries.postgres import read_together
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.steps.content import content_steps
 from pipelines.steps.sql import GLOSSARY
@@ -31,19 +30,14 @@ def ingest_steps(study: Study) -> list[Step]:
     def fetcher(build: Build) -> Fetcher:
         return build.load(start_fetching)  # one a run, so its steps share a pace and speak once
 
-    def fetched(build: Build, source: Source) -> Source:
-        if not source.is_repeatable and (queries := study.server_queries()):
-            read_together(build.db, queries)
-        return source.fetch(fetcher(build))
-
     links: dict[str, ItemSource | None] = {
         content.link: study.link_source(content) for content in study.content_sources
     }
     return [
-        _raw("raw_interactions", "The interactions", study.interactions, _INTERACTIONS, fetched),
-        _raw("raw_items", "The items' content", study.item_source, _ITEMS, fetched),
+        _raw("raw_interactions", "The interactions", study.interactions, _INTERACTIONS, fetcher),
+        _raw("raw_items", "The items' content", study.item_source, _ITEMS, fetcher),
         *(
-            _raw(f"raw_{kind}s", f"Each item's {kind}", source, _ITEMS, fetched)
+            _raw(f"raw_{kind}s", f"Each item's {kind}", source, _ITEMS, fetcher)
             for kind, source in links.items()
             if source
         ),
@@ -60,7 +54,7 @@ def _raw(
     subject: str,
     source: Source | None,
     columns: str,
-    fetched: Callable[[Build, Source], Source] | None = None,
+    fetcher: Callable[[Build], Fetcher] | None = None,
 ) -> Step:
     def make(build: Build) -> None:
         nulls = ", ".join(f"{c}: null::{kind}" for c, kind in map(str.split, columns.split(", ")))
@@ -70,7 +64,7 @@ def _raw(
             return
         if not source.is_repeatable:
             build.note_unrepeatable()
-        local = fetched(build, source) if fetched else source
+        local = source.fetch(fetcher(build)) if fetcher else source
         with local.query(build.db) as rows:
             build.db.run(f"{create} union all by name ({_stamped(rows, source.address, local)})")
 

@@ -81,7 +81,11 @@ def test_all_of_a_runs_queries_see_one_snapshot(shop, postgres, monkeypatch):
         return table
 
     monkeypatch.setattr(Snapshot, "read", read_then_insert)
+    users = "select distinct user_id, 'all' as region from orders"
+    shop.configure(users={"query": users, "database": DATABASE, "segments": ["region"]})
     with shop.start() as run:
+        run.build.ensure("raw_users")  # Dagster may start with any
+        postgres.insert("orders", [("u2", "late")])
         run.read_inputs()
         both = "select item_id from raw_items union all select item_id from raw_interactions"
         assert "late" not in run.build.db.values(both)
@@ -177,6 +181,7 @@ def test_values_arrive_as_they_are_stored(postgres):
         ("select * from ordrs", 'interactions.query cannot be run: .*"ordrs" does not exist'),
         ("select 1 as customer, 2 as item_id", 'has no column "user_id"; it has "customer"'),
         ("select 1 as user_id, 2 as user_id", 'several columns named "user_id"'),
+        ("select repeat('a', 40000000) as user_id, 1 as item_id", "a row of over 16 MB"),
         ("select 1 / n as user_id, 1 as item_id from generate_series(-9, 0) n", "division by zero"),
     ],
 )

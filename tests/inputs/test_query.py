@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from xlsxwriter import Workbook
 
 from pipelines.export.protected import Protected
 from pipelines.sources.files import InteractionsFile, ItemsFile
@@ -131,6 +132,28 @@ def test_a_bad_row_is_named_by_its_file_and_line(shop):
     written(shop / "lines.csv", "user_id,item_id\na,b\nc,d\ne,f,g\n")
     with pytest.raises(Problem, match=r"lines\.csv, line 4"):
         read(shop, "from 'lines.csv'")
+
+
+def test_a_bad_number_is_named_by_its_file_and_line(shop):
+    written(shop / "a.csv", "user_id,item_id,quantity\na,b,1\nc,d,#REF!\n")
+    with pytest.raises(Problem, match=r'a\.csv, line 3: column "quantity" has "#REF!"'):
+        read(shop, "from 'a.csv' where quantity > 0")
+    assert read(shop, "from 'a.csv' where try_cast(quantity as int) > 0") == [("a", "b")]
+
+
+def test_half_of_an_export_points_to_a_query(shop):
+    with pytest.raises(Problem, match=r'no column "sku".* join the two with interactions\.query'):
+        rows_of(InteractionsFile(path=shop / "orders.csv", user="customer", item="sku"))
+
+
+def test_two_sheets_are_joined(tmp_path):
+    with Workbook(tmp_path / "shop.xlsx") as book:
+        for name, column, value in [("A", "user_id", "07"), ("B", "item_id", 5)]:
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["n", column])
+            sheet.write_row(1, 0, [1, value])
+    sheets = (f"read_xlsx('shop.xlsx', sheet = '{name}')" for name in "AB")
+    assert read(tmp_path, f"from {' join '.join(sheets)} using (n)") == [("07", "5")]
 
 
 def test_a_query_on_the_clock_or_on_chance_is_read_every_time(shop):

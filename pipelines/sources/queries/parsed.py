@@ -78,6 +78,7 @@ class ParsedQuery:
                 f"\"{name}\" is not a file. Name one in quotes, as in from 'orders.csv'; for "
                 "a table in PostgreSQL, set database"
             )
+        node["alias"] = node["alias"] or Path(name).name.partition(".")[0]  # as DuckDB does
         self._stand_in(node, [name], {})
 
     def _read_function(self, node: Node) -> None:
@@ -107,10 +108,9 @@ class ParsedQuery:
         known = (name for name, other in self.references.items() if other == reference)
         relation = next(known, f"_file{len(self.references)}")
         self.references[relation] = reference
-        kept = {key: node[key] for key in ("sample", "column_name_alias")}
-        alias = node["alias"] or Path(names[0]).name.partition(".")[0]  # as DuckDB names a file
+        kept = {key: node[key] for key in ("alias", "sample", "column_name_alias")}
         node.clear()
-        node.update(kept, type="BASE_TABLE", alias=alias, table_name=relation)
+        node.update(kept, type="BASE_TABLE", table_name=relation)
 
 
 def _ctes(node: Node) -> list[Node]:

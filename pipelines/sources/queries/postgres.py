@@ -1,7 +1,10 @@
-"""Runs queries on a PostgreSQL server: read-only, in one snapshot, and streamed to disk."""
+"""A run's queries on PostgreSQL. They are read together, when the first is needed.
+
+So they share a snapshot, and no transaction stays open while models are fitted.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -20,33 +23,33 @@ class ServerQuery:
     sql: str
 
 
-_READ: WeakKeyDictionary[Database, dict[tuple[str, str], Table]] = WeakKeyDictionary()
-"""The rows that each run has read, by variable and SQL. They last as long as its database."""
+_TABLES: WeakKeyDictionary[Database, dict[ServerQuery, Table | None]] = WeakKeyDictionary()
+"""For each run's database, its queries and, once they are read, their rows."""
+
+
+def expect_queries(db: Database, queries: Iterable[ServerQuery]) -> None:
+    _TABLES[db] = dict.fromkeys(queries)
 
 
 def server_table(db: Database, query: ServerQuery) -> Table:
-    read_together(db, [query])
-    return replace(_READ[db][query.variable, query.sql], origin=query.origin)
-
-
-def read_together(db: Database, queries: Iterable[ServerQuery]) -> None:
-    """Read all at once, so that they share a snapshot and no transaction waits on the models."""
+    """Return a query's rows, which last as long as `db`."""
+    tables = _TABLES.setdefault(db, {})
+    if table := tables.setdefault(query, None):
+        return table
     try:
         from pipelines.sources.queries.server import server_url, snapshot
     except ImportError as error:
         raise Problem(
-            'database needs the PostgreSQL driver: pip install "recsys-compare[postgres]"'
+            "database needs the PostgreSQL driver. In the project's folder, run: "
+            'pip install -c constraints.txt -e ".[postgres]"'
         ) from error
-    read = _READ.setdefault(db, {})
-    by_server: dict[str, dict[tuple[str, str], ServerQuery]] = {}
-    for query in queries:
-        if (key := (query.variable, query.sql)) not in read:
-            by_server.setdefault(server_url(query.variable), {}).setdefault(key, query)
-    for unread in by_server.values():
-        folder = Path(db.until_closed.enter_context(scratch_folder()))
-        with snapshot(next(iter(unread.values())).variable) as server:
-            tables = {
-                key: server.read(db, query.origin, query.sql, folder / str(index))
-                for index, (key, query) in enumerate(unread.items())
-            }
-        read |= tables
+    url = server_url(query.variable)
+    due = [one for one, table in tables.items() if not table and server_url(one.variable) == url]
+    folder = Path(db.until_closed.enter_context(scratch_folder()))
+    with snapshot(query.variable) as server:
+        read = {
+            one: server.read(db, one.origin, one.sql, folder / str(index))
+            for index, one in enumerate(due)
+        }
+    tables.update(read)
+    return read[query]

@@ -13,7 +13,6 @@ from psycopg.conninfo import conninfo_to_dict
 
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.delimited import read_csv
-from pipelines.sources.tables.side import MISTAKES
 from pipelines.sources.tables.table import Table, require_distinct, require_width
 from pipelines.sources.tables.typed import typed_table, without_zero_fraction
 from pipelines.warehouse.database import Database, identifier, literal
@@ -70,7 +69,7 @@ class Snapshot:
         try:
             columns = self._describe(origin, sql)
             arrays = self._array_types(columns)
-            self._download(sql, [column.type_code in arrays for column in columns], text)
+            self._download(origin, sql, [column.type_code in arrays for column in columns], text)
         except psycopg.Error as error:
             raise self._explained(origin, error) from None
         values = []
@@ -83,10 +82,8 @@ class Snapshot:
             values.append(f"{value} as {identifier(column.name)}")
         rows = read_csv(text, ",", len(columns), skip=1, parallel=False)
         select = f"select {', '.join(values)} from {rows}"
-        try:  # to keep the order, DuckDB would hold nearly all the rows in memory
-            db.run(f"copy ({select}) to {literal(copy)} (format parquet, preserve_order false)")
-        except MISTAKES as error:
-            raise Problem(f"{origin} gives a row {limits.OVERLONG}") from error
+        # To keep their order, DuckDB would hold nearly all the rows in memory.
+        db.run(f"copy ({select}) to {literal(copy)} (format parquet, preserve_order false)")
         text.unlink()
         return typed_table(db, origin, copy)
 
@@ -107,7 +104,7 @@ class Snapshot:
         found = self.connection.execute(query, [[column.type_code for column in columns]])
         return {oid for (oid,) in found}
 
-    def _download(self, sql: str, are_arrays: list[bool], target: Path) -> None:
+    def _download(self, origin: str, sql: str, are_arrays: list[bool], target: Path) -> None:
         names = [f"c{index}" for index in range(len(are_arrays))]
         values = (
             f"to_json({name})" if is_array else f"{name}::text"
@@ -116,7 +113,10 @@ class Snapshot:
         select = f"select {', '.join(values)} from (\n{sql}\n) as query ({', '.join(names)})"
         statement = f"copy ({select}) to stdout (format csv, header)".encode()
         with self.connection.cursor().copy(statement) as rows, target.open("wb") as file:
-            file.writelines(rows)
+            for row in rows:
+                if len(row) >= limits.ROW_BYTES:  # DuckDB might drop it silently
+                    raise Problem(f"{origin} gives a row {limits.OVERLONG}")
+                file.write(row)
 
     def _explained(self, origin: str, error: psycopg.Error) -> Problem:
         if self.connection.closed or not error.sqlstate:

@@ -34,6 +34,7 @@ class Usage:
 
     def __init__(self, nodes: Sequence[Node], id_columns: Collection[str]) -> None:
         self._measured: set[str] = set()
+        self._as_numbers: set[str] = set()
         self._as_times: set[str] = set()
         self._as_text: set[str] = set()
         self._cast: set[str] = set()
@@ -45,7 +46,7 @@ class Usage:
         aliased = [node for node in nodes if "class" in node and node.get("alias")]
         self._ids = _with_sources(set(map(loosely, id_columns)), aliased)
         renamed = [node for node in aliased if node["class"] == "COLUMN_REF"]
-        for names in (self._measured, self._as_times, self._as_text, self._cast):
+        for names in (self._measured, self._as_numbers, self._as_times, self._as_text, self._cast):
             names |= _with_sources(names, renamed)
 
     def conversions(self, columns: Columns) -> list[str]:
@@ -66,6 +67,8 @@ class Usage:
             readings = [rows.reading(name, kind) for rows, name in columns]
             if not any(reading.unread for reading in readings):
                 return [reading.sql for reading in readings]
+        if key in self._as_numbers and key not in self._cast:  # this names the value at fault
+            return [rows.read(name, NUMBER) for rows, name in columns]
         return texts
 
     def _note(self, node: Node) -> None:
@@ -79,6 +82,8 @@ class Usage:
         if TIME in kinds:
             self._as_times |= names
         compares_size = re.search("LESS|GREATER|BETWEEN", node["type"])
+        if NUMBER in kinds and (not compares_size or NUMBER in map(evident_kind, operands)):
+            self._as_numbers |= names
         if NUMBER in kinds or TIME in kinds or compares_size or function in _MEASURING:
             self._measured |= names
         elif function in _PICKING:

@@ -47,7 +47,8 @@ class Rows:
     def text(self, name: str) -> str:
         if self.is_list(name):
             raise Problem(
-                f'{self.tables[0].origin}: column "{name}" holds lists, not single values'
+                f'{self.tables[0].origin}: column "{name}" holds lists, not single values. '
+                "For a row for each value, use unnest() in a query"
             )
         text = trimmed(self.value(name))
         return _whole(text) if loosely(name) in self._float_ids else text

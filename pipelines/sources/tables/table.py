@@ -89,12 +89,16 @@ class Table:
         """Return SQL for a column's value: text, or a list of text."""
         found = self._find_column(name)
         if not found:
-            names = [own[:80] for own in self.columns]
-            has = quoted(names[:_NAMES_SHOWN]) + " and more" * (len(names) > _NAMES_SHOWN)
-            raise Problem(f'{self.origin} has no column "{name}"; it has {has}')
+            raise Problem(self.lacks(name))
         if len(found) > 1:
             raise Problem(f'{self.origin} has {len(found)} columns named "{name}"; rename one')
         return found[0]
+
+    def lacks(self, name: str) -> str:
+        """Say that it has no such column, and which it has."""
+        names = [own[:80] for own in self.columns]
+        has = quoted(names[:_NAMES_SHOWN]) + " and more" * (len(names) > _NAMES_SHOWN)
+        return f'{self.origin} has no column "{name}"; it has {has}'
 
     def id(self, name: str) -> str:
         """Return SQL for an id: as typed, less the spaces around it; null if it is blank."""
