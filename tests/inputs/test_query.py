@@ -97,6 +97,16 @@ def test_lost_zeros_are_mended_and_lines_are_unnested(tmp_path):
     assert read(tmp_path, query) == [("7", "00123"), ("7", "04567")]
 
 
+def test_a_file_with_no_header_keeps_long_ids_and_sorts_within_an_aggregate(tmp_path):
+    long = "1" * 30
+    written(tmp_path / "a.csv", f"{long},b,10\n{long},a,9\n")
+    query = """
+        select who::hugeint as user_id, string_agg(what, '' order by step) as item_id
+        from read_csv('a.csv', header = false, names = ['who', 'what', 'step']) group by all
+    """
+    assert read(tmp_path, query) == [(long, "ab")]
+
+
 def test_parquet_keeps_its_types(tmp_path):
     with Database() as db:
         rows = "select 17850.0::double as user_id, 'a' as item_id, date '2024-03-04' as day"
@@ -115,6 +125,7 @@ def test_parquet_keeps_its_types(tmp_path):
         ("from read_text('orders.csv')", r"read_text\(\) cannot be used"),
         ("from read_csv('orders' || '.csv')", "names in quotes"),
         ("from read_csv('orders.csv', ignore_errors = true)", 'unknown key "ignore_errors"'),
+        ("from read_csv('orders.csv', columns = {'a': 'int'})", "cannot take that columns"),
         ("from 'absent.csv'", "absent.csv is not a file"),
         ("select custmer from 'orders.csv'", 'query cannot be run.*custmer.*"customer"'),
         ("from 'orders.csv' a, 'lines.csv' b", 'several columns named "order_id"'),

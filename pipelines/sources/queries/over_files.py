@@ -61,9 +61,7 @@ def query_table(
             db.run(f"copy ({select}) to {literal(folder / relation)} (format parquet)")
             own.run(f"create view {relation} as from {read_parquet(folder / relation)}")
         try:
-            sql = query.sql(own)
-            require_distinct(origin, own.query(sql).columns)
-            own.run(f"copy ({sql}) to {literal(result)} (format parquet)")
+            _store(own, origin, query.sql(own), result)
         except (*MISTAKES, duckdb.PermissionException) as error:
             raise Problem(f"{origin} cannot be run: {_account(error)}") from error
         until_run.close()
@@ -124,6 +122,16 @@ def _selects(files: Mapping[str, Rows], usage: Usage) -> dict[str, str]:
         listed = ", ".join(f"{sql} as {identifier(name)}" for name, sql in named.items())
         selects[relation] = f"select {listed} from {files[relation].sql}"
     return selects
+
+
+def _store(db: Database, origin: str, sql: str, target: Path) -> None:
+    relation = db.query(sql)
+    require_distinct(origin, relation.columns)
+    values = (  # Parquet would round the widest integers
+        f"{name}::varchar as {name}" if kind.id.endswith("hugeint") else name
+        for name, kind in zip(map(identifier, relation.columns), relation.types, strict=True)
+    )
+    db.run(f"copy (select {', '.join(values)} from ({sql})) to {literal(target)} (format parquet)")
 
 
 def _columns(tables: list[Table], mentioned: Collection[str]) -> list[str]:

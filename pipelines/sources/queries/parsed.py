@@ -92,12 +92,7 @@ class ParsedQuery:
         names = names if isinstance(names, list) else [names]
         if not (names and all(isinstance(name, str) for name in names)):
             raise Problem(f"{function}() must be given its files' names in quotes")
-        layout = {
-            _SYNONYMS.get(key, key): value
-            for key, value in map(_option, options)
-            if not (key in _ALWAYS_TRUE and value is True)
-        }
-        self._stand_in(node, names, layout)
+        self._stand_in(node, names, _layout(function, dict(map(_option, options))))
 
     def _stand_in(self, node: Node, names: list[str], layout: dict[str, Any]) -> None:
         if any("://" in name for name in names):
@@ -115,6 +110,23 @@ class ParsedQuery:
 
 def _ctes(node: Node) -> list[Node]:
     return node.get("cte_map", {}).get("map", [])
+
+
+def _layout(function: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Return a reader's options as our keys, less those that ask for what happens anyway."""
+    layout = {}
+    for key, value in options.items():
+        if key in _ALWAYS_TRUE and value is True:
+            continue
+        if key == "header" and value is False and options.keys() & {"names", "columns"}:
+            continue
+        if value is None:
+            raise Problem(
+                f"{function}() cannot take that {key}. Ids keep their spelling without it; to "
+                "give a column a type, cast it, as in price::double"
+            )
+        layout[_SYNONYMS.get(key, key)] = value
+    return layout
 
 
 def _option(argument: Node) -> tuple[str, Any]:

@@ -72,7 +72,7 @@ class Usage:
         return texts
 
     def _note(self, node: Node) -> None:
-        operands = list(children(node))
+        operands = list(children(node.get("arguments", node)))  # not a window's or ORDER BY's
         names, function = _names(operands), node.get("function_name")
         kinds = [kind for operand, kind in typed_operands(node, None, None) if _names([operand])]
         if node["class"] == "CAST":
