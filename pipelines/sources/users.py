@@ -15,6 +15,7 @@ from recsys.settings import Names
 class UsersFile(File, Source):
     """Its rows have `user_id`, `segment_by`, which is a column's name, and `segment`, its value."""
 
+    role = "users"
     id: Name = "user_id"
     segments: Annotated[Names, Field(max_length=10)]
 
