@@ -1,13 +1,16 @@
 """Studies from Python: `run_study("study.toml").sql("from verdict")`."""
 
 import weakref
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
 from pipelines.interrupts import interruptible
+from pipelines.notebook.given import GivenStudy, as_file, name_of
+from pipelines.notebook.progress import watching
 from pipelines.run import mending, start_run
-from pipelines.study.locate import locate
+from pipelines.study.locate import StudyFile
 from pipelines.warehouse.folder import REPORT, Publication, home_folder
 from pipelines.warehouse.manifest import Manifest
 from pipelines.warehouse.results import opened
@@ -27,9 +30,12 @@ class Results:
         with interruptible(), opened(self.publication) as db:
             return db.frame(query)
 
+    def __repr__(self) -> str:
+        return self.headline
+
 
 def run_study(
-    study: str | Path = "demo",
+    study: GivenStudy = "demo",
     home: str | Path | None = None,
     *,
     force: bool = False,
@@ -37,10 +43,18 @@ def run_study(
     watcher: Watcher | None = None,
 ) -> Results:
     """Do what `recsys run` does. A failure that the user can mend raises `Problem`."""
-    file, folder, watcher = locate(study), home_folder(home), watcher or Watcher()
+    folder, name = home_folder(home), name_of(study)
+    # Dicts with no name share a folder, so the last run's data says nothing about this one's.
+    accept_shrink = accept_shrink or (isinstance(study, Mapping) and "name" not in study)
+    with watching(watcher, name) as watcher, as_file(study, folder, watcher) as file:
+        return _run(file, folder, watcher, force=force, accept_shrink=accept_shrink)
 
+
+def _run(
+    file: StudyFile, home: Path, watcher: Watcher, *, force: bool, accept_shrink: bool
+) -> Results:
     def attempt() -> Results:
-        with start_run(file, folder, watcher, force=force, accept_shrink=accept_shrink) as run:
+        with start_run(file, home, watcher, force=force, accept_shrink=accept_shrink) as run:
             if run.current():
                 watcher.say("Nothing has changed since these results were made.")
             else:

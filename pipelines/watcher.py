@@ -7,6 +7,9 @@ class Watcher:
     def say(self, message: str) -> None:
         """Something that the user should read."""
 
+    def begin(self, title: str) -> None:
+        """The next of several runs begins, and its steps are counted anew."""
+
     def step(self, name: str, total: int) -> None:
         """One of the run's `total` steps begins."""
 

@@ -7,6 +7,10 @@ from contextlib import contextmanager
 class Problem(Exception):
     """Says what was found, where, and what to do. It is shown as it is, with no stack trace."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of the trace."""
+        return [f"Problem: {self}"]
+
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:

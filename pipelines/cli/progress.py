@@ -47,6 +47,9 @@ class TerminalProgress(Watcher):
     def say(self, message: str) -> None:
         self._bar.console.print(visible(message), markup=False, highlight=False, soft_wrap=True)
 
+    def begin(self, title: str) -> None:
+        self._title, self._started = title, 0
+
     def step(self, name: str, total: int) -> None:
         text = f"{self._title}: {name}"
         self._bar.update(

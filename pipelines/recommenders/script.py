@@ -84,7 +84,7 @@ class Session:
     def _imports(self) -> Iterator[None]:
         folder = str(self._script.path.parent)
         # A notebook may have imported a helper itself, before its last edit.
-        set_aside = {name: sys.modules.pop(name) for name in _imported_from(folder)}
+        set_aside = {name: sys.modules.pop(name) for name in imported_from(folder)}
         before, wrote_none = set(sys.modules), sys.dont_write_bytecode
         sys.modules.update(self._modules)
         sys.path.insert(0, folder)
@@ -115,7 +115,8 @@ def _is_users(file: str) -> bool:
     return bool(file) and not is_library and not file.startswith(_NOT_THE_USERS)
 
 
-def _imported_from(folder: str) -> list[str]:
+def imported_from(folder: str) -> list[str]:
+    """Return the names of the user's modules that have been imported from a folder."""
     return [
         name
         for name, module in list(sys.modules.items())
@@ -156,11 +157,17 @@ def _blame(path: Path) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         places = [
-            f"{frame.filename}, line {frame.lineno}"
+            _place(frame)
             for frame in traceback.extract_tb(error.__traceback__)
             if Path(frame.filename).is_absolute() and _is_users(frame.filename)
         ]
         raise Problem(f"{(places or [str(path)])[-1]}: {type(error).__name__}: {error}") from error
+
+
+def _place(frame: traceback.FrameSummary) -> str:
+    if Path(frame.filename).exists() or not frame.line:
+        return f"{frame.filename}, line {frame.lineno}"
+    return f"line {frame.lineno} of its cell, `{frame.line}`"  # a cell's file is only a name
 
 
 def _nodes(source: bytes) -> list[ast.AST]:

@@ -39,12 +39,16 @@ def locate(study: str | Path) -> StudyFile:
         raise Problem(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Problem(f"{path} is not valid TOML: {error}") from error
-    name = document.get("name", path.stem)
+    return StudyFile(path, checked_name(document.get("name", path.stem), path), document)
+
+
+def checked_name(name: object, origin: str | Path) -> str:
     if not (isinstance(name, str) and _NAME.fullmatch(name)):
         raise Problem(
-            f'{path}: "{name}" cannot name a study; set name to at most 64 letters, digits, - and _'
+            f'{origin}: "{name}" cannot name a study; set name to at most 64 letters, digits, - '
+            "and _"
         )
-    return StudyFile(path, name, document)
+    return name
 
 
 def named_studies(given: Iterable[str] = ()) -> list[Path]:

@@ -109,6 +109,10 @@ class Database:
 
         return pl.DataFrame(self.query(sql))
 
+    def from_pandas(self, frame: Any) -> pl.DataFrame:
+        self._connection.register("from_pandas", frame)
+        return self.frame("from from_pandas")
+
     def query(self, sql: str) -> duckdb.DuckDBPyRelation:
         """Return a query's rows, not yet computed."""
         return self._connection.sql(sql)

@@ -1,0 +1,1 @@
+"""Studies that are Python objects, and what a notebook shows of them."""
