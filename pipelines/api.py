@@ -1,20 +1,27 @@
 """Studies from Python: `run_study("study.toml").sql("from verdict")`."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
+from pipelines.compare.request import Request, require_distinct
 from pipelines.interrupts import interruptible
+from pipelines.notebook.display import summary
 from pipelines.notebook.given import GivenStudy, as_file, name_of
 from pipelines.notebook.progress import watching
 from pipelines.run import mending, start_run
-from pipelines.study.locate import StudyFile
+from pipelines.study.locate import StudyFile, full_path
 from pipelines.warehouse.folder import REPORT, Publication, home_folder
 from pipelines.warehouse.manifest import Manifest
 from pipelines.warehouse.results import opened
 from pipelines.watcher import Watcher
+
+if TYPE_CHECKING:
+    from pipelines.compare.run import Comparison
 
 
 class Results:
@@ -33,6 +40,10 @@ class Results:
     def __repr__(self) -> str:
         return self.headline
 
+    def _repr_html_(self) -> str:
+        with opened(self.publication) as db:
+            return summary(db, self.report)
+
 
 def run_study(
     study: GivenStudy = "demo",
@@ -48,6 +59,29 @@ def run_study(
     accept_shrink = accept_shrink or (isinstance(study, Mapping) and "name" not in study)
     with watching(watcher, name) as watcher, as_file(study, folder, watcher) as file:
         return _run(file, folder, watcher, force=force, accept_shrink=accept_shrink)
+
+
+def compare_studies(
+    studies: Sequence[GivenStudy] | GivenStudy,
+    output: str | Path = "comparison",
+    home: str | Path | None = None,
+    *,
+    seeds: int = 1,
+    metrics: Sequence[str] = (),
+    cutoffs: Sequence[int] = (),
+    model: str | None = None,
+    watcher: Watcher | None = None,
+) -> "Comparison":
+    """Do what `recsys compare` does."""
+    from pipelines.compare.run import compare  # matplotlib is slow to import
+
+    request, folder = Request(seeds, metrics, cutoffs, model), home_folder(home)
+    if isinstance(studies, str | Path | Mapping):
+        studies = [studies]
+    require_distinct([name_of(study) for study in studies])
+    with watching(watcher, "comparison") as watcher, ExitStack() as stack:
+        files = [stack.enter_context(as_file(study, folder, watcher)) for study in studies]
+        return compare(files, request, folder, full_path(output), watcher)
 
 
 def _run(

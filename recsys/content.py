@@ -40,6 +40,9 @@ class Content:
         """Return the content of these rising rows, as if the other items had never existed."""
         if len(rows) == self.items.height or not self.items.columns:
             return self
+        return self.reordered(rows)
+
+    def reordered(self, rows: Ints) -> "Content":
         return self._sharing_corpus(self.items[rows], self._rows[rows])
 
     def copy(self) -> "Content":

@@ -7,7 +7,7 @@ import polars as pl
 
 from pipelines.export.output import Output
 from pipelines.report.grid import Grid, Table
-from pipelines.report.labels import protocol
+from pipelines.report.labels import is_generated, protocol
 from pipelines.report.latex import latex
 from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import UNKNOWN_NAME, Database, identifier, literal
@@ -101,5 +101,6 @@ def _figure(db: Database, name: str, output: Output) -> None:
 
     if chart := available(db, name):
         study, note = db.rows("select study, coalesce(note, '') from about")[0]
-        data = f"{study}, generated data" if note.startswith("Generated") else study
-        output.inside(name, "svg").content(image(chart, db, heading=f"{chart.title}: {data}"))
+        data = f"{study}, generated data" if is_generated(note) else study
+        for kind in ("svg", "pdf"):
+            output.inside(name, kind).content(image(chart, db, kind, f"{chart.title}: {data}"))

@@ -138,10 +138,16 @@ def _fits(build: Build, name: str, stage: Stage) -> Fits:
 def _read_content(build: Build, text: Text) -> Content:
     if len(build.db.columns("items")) == 1:
         return Content()
-    items = "select items.* exclude (item_id) from items join catalogue using (item_id)"
-    encoder = text.encoder(build.home / ".embeddings", build.watcher)
-    frame = build.db.frame(f"{items} order by catalogue.item_code")
-    return Content(frame, text.words_to_drop(), encoder)
+    # Codes follow the seed and ids do not, so in order of id the text is tokenised once for all.
+    items = build.db.frame("select * exclude (item_id) from items order by item_id")
+    by_id = build.kept.get("content")
+    if by_id is None or not by_id.items.equals(items):
+        encoder = text.encoder(build.home / ".embeddings", build.watcher)
+        by_id = build.kept["content"] = Content(items, text.words_to_drop(), encoder)
+    (rows,) = build.db.arrays(
+        "select row_number() over (order by item_id) - 1 from catalogue order by item_code"
+    )
+    return by_id.reordered(rows)
 
 
 def _connect(build: Build, compute: Compute) -> Any:

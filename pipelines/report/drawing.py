@@ -7,7 +7,7 @@ for scripts that only the reader's browser has a font for.
 import re
 import warnings
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
@@ -15,9 +15,10 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from rich.cells import cell_len, chop_cells
 
 from pipelines.warehouse.database import Database
@@ -63,6 +64,9 @@ class Chart:
     rows: str
     """A FROM clause that has rows if there is something to draw."""
 
+    def has_rows(self, db: Database) -> bool:
+        return bool(db.rows(f"select 1 {self.rows} limit 1"))
+
 
 @dataclass(frozen=True)
 class Series:
@@ -95,7 +99,7 @@ def draw_lines(figure: Figure, series: Sequence[Series]) -> Axes:
     """With one value of x there is nothing to join, so the series become bars."""
     if len({x for line in series for x in line.x}) == 1:
         return draw_groups(figure, series)
-    axes = _framed(figure, {line.label: line.colour for line in series})
+    axes = framed(figure, {line.label: line.colour for line in series})
     for nth, line in enumerate(series):
         axes.plot(line.x, line.y, color=line.colour, marker=_MARKERS[nth % len(_MARKERS)])
     axes.set_ylim(bottom=0)
@@ -107,7 +111,7 @@ def draw_groups(figure: Figure, series: Sequence[Series]) -> Axes:
     """Draw a group of upright bars for each x."""
     groups = [str(x) for x in series[0].x]
     key = {bars.label: bars.colour for bars in series}
-    axes = _framed(figure, key, below=max(group.count("\n") for group in groups))
+    axes = framed(figure, key, below=max(group.count("\n") for group in groups))
     width = 0.8 / len(series)
     for nth, bars in enumerate(series):
         places = np.arange(len(groups)) + (nth + 0.5) * width - 0.4
@@ -125,7 +129,7 @@ def draw_rows(figure: Figure, labels: Sequence[str], key: dict[str, str]) -> Axe
     lines = [line for label in labels for line in label.split("\n")]
     row = 0.08 + _LINE * max(label.count("\n") + 1 for label in labels)
     left = 0.12 + _CHARACTER * max(map(cell_len, lines))
-    axes = _framed(figure, key, height=row * len(labels), left=left)
+    axes = framed(figure, key, height=row * len(labels), left=left)
     axes.set_yticks(range(len(labels)), labels, color=INK)
     axes.tick_params(axis="y", length=0)
     axes.set_ylim(len(labels) - 0.45, -0.55)
@@ -133,7 +137,22 @@ def draw_rows(figure: Figure, labels: Sequence[str], key: dict[str, str]) -> Axe
     return axes
 
 
-def _framed(
+def stack_bars(axes: Axes, parts: Sequence[Sequence[float]], colours: Iterable[str]) -> None:
+    """Draw each part's bars, one a row, after those of the part before."""
+    left = np.zeros(len(parts[0]))
+    for lengths, colour in zip(parts, colours, strict=True):
+        axes.barh(range(len(left)), lengths, 0.66, left, color=colour)
+        left = left + lengths
+
+
+def plain_log(axis: Axis) -> None:
+    """Mark a logarithmic axis at 1, 2, 5, 10 and so on."""
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
+
+
+def framed(
     figure: Figure, key: dict[str, str], height: float = 2.0, left: float = 0.7, below: int = 0
 ) -> Axes:
     """Return axes of this height, with the key above them and `below` more lines of ticks."""

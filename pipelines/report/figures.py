@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
 
 from pipelines.report import paper
 from pipelines.report.drawing import (
@@ -16,6 +15,8 @@ from pipelines.report.drawing import (
     draw_groups,
     draw_lines,
     draw_rows,
+    plain_log,
+    stack_bars,
 )
 from pipelines.report.labels import measure
 from pipelines.report.tables import BAND, BAND_ORDER, HISTORY
@@ -97,12 +98,10 @@ def _hits(title: str, pairs: str, nth: int) -> Chart:
             "both": PALE,
             f"only {named(b)}": AMBER if family_a == family_b else COLOURS[family_b],
         }
-        axes, left = draw_rows(figure, [f"K = {row['k']}" for row in rows], key), [0] * len(rows)
-        for part, colour in zip(("only_a", "shared", "only_b"), key.values(), strict=True):
-            hits = [row[part] for row in rows]
-            axes.barh(range(len(rows)), hits, 0.66, left, color=colour)
-            left = [before + count for before, count in zip(left, hits, strict=True)]
-        axes.set(xlabel="Hits", xlim=(0, max(3, 1.02 * max(left))))
+        axes = draw_rows(figure, [f"K = {row['k']}" for row in rows], key)
+        parts = [[row[part] for row in rows] for part in ("only_a", "shared", "only_b")]
+        stack_bars(axes, parts, key.values())
+        axes.set(xlabel="Hits", xlim=(0, max(3, 1.02 * axes.dataLim.x1)))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.grid(axis="x")
 
@@ -136,9 +135,7 @@ def _curve(db: Database, figure: Figure) -> None:
     axes.fill_between(density, low, high, color=COLOURS["collaborative"], alpha=0.15, linewidth=0)
     axes.set(xscale="log", xlabel="Users per item", ylabel=measure(db))
     axes.set_ylim(0, 1.05 * max(*high, *content) or 1)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    plain_log(axes.xaxis)
 
 
 def _ablation(db: Database, figure: Figure) -> None:
@@ -211,4 +208,4 @@ FIGURES: dict[str, Chart] = {
 def available(db: Database, name: str) -> Chart | None:
     """Return a chart, if these results have something for it to show."""
     chart = FIGURES[name]
-    return chart if db.rows(f"select 1 {chart.rows} limit 1") else None
+    return chart if chart.has_rows(db) else None

@@ -10,7 +10,7 @@ from pipelines.report.labels import column_texts, measure
 from pipelines.warehouse.database import Database
 from pipelines.words import Names, environment, sentence
 
-_NUMBERS = re.compile(r"([-+\d,.%]| to )*")
+_NUMBERS = re.compile(r"([-+<\d,.%]| to | ± )*")
 NAME_COLUMNS = ("Recommender", "A", "B")
 _MARKED = "marked"  # a query's column of this name puts a significance mark on the one before it
 
@@ -21,6 +21,7 @@ class Cell:
     text: str
     best: bool = False
     marked: bool = False
+    second: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Grid:
     caption: str
     header: list[str]
     rows: list[list[Cell]]
+    rules: Collection[int] = ()
+    """The rows that have a line above them."""
 
     @property
     def numeric(self) -> list[bool]:

@@ -37,18 +37,18 @@ def headline(db: Database) -> str:
     )
     counts = f"{study}: {users:,} users, {items:,} items, {activities:,} activities"
     paragraphs = [
-        _wrapped(counts, protocol(db), note),
-        _wrapped(*_funnel(db)),
-        f"{_plain(TABLES['leaderboard'].grid(db))}\n{_wrapped(COVERAGE_KEY)}",
-        _plain(_PAIRS.grid(db)),
+        wrapped(counts, protocol(db), note),
+        wrapped(*_funnel(db)),
+        f"{plain(TABLES['leaderboard'].grid(db))}\n{wrapped(COVERAGE_KEY)}",
+        plain(_PAIRS.grid(db)),
         "\n".join(
             ["To skip the search next time, put this in the study file:\n[recommenders]", *tuned]
         )
         if tuned
         else "",
-        _wrapped(*(f"Warning: {text}." for text in db.values("select warning from warnings"))),
-        _wrapped(answer, *(f"- {reason}" for reason in reasons)),
-        _wrapped("What to build", *(f"- {text}" for text in decision(db).paragraphs())),
+        wrapped(*(f"Warning: {text}." for text in db.values("select warning from warnings"))),
+        wrapped(answer, *(f"- {reason}" for reason in reasons)),
+        wrapped("What to build", *(f"- {text}" for text in decision(db).paragraphs())),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
@@ -70,12 +70,12 @@ def _funnel(db: Database) -> list[str]:
     )
 
 
-def _wrapped(*lines: str | None) -> str:
+def wrapped(*lines: str | None) -> str:
     wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
     return "\n".join(wrapper.fill(line) for line in lines if line)
 
 
-def _plain(grid: Grid) -> str:
+def plain(grid: Grid) -> str:
     if not grid.rows:
         return ""
     lines = [grid.header, *([cell.text for cell in row] for row in grid.rows)]

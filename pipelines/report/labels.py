@@ -14,14 +14,17 @@ def measure(db: Database) -> str:
     return db.value("select measure from primary_metric")
 
 
-def protocol(db: Database) -> str:
-    """Return one sentence that says how the figures were made."""
+def protocol(db: Database, seeds: int = 1) -> str:
+    """Return one sentence that says how the figures were made, with so many seeds from its own."""
     row = db.records(
         "select * replace ((select count(*) from folds) as folds), "
         "dropped + remaining as eligible from protocol, funnel where stage = 'over max_test_users'"
     )[0]
     tested = "a random {remaining:,} of {eligible:,}" if row["dropped"] else "{remaining:,}"
-    details = "(catalogue: {catalogue}; exclude: {exclusion}; seed: {seed})"
+    seeded = (
+        "seed: {seed}" if seeds == 1 else f"means of seeds {{seed}} to {row['seed'] + seeds - 1}"
+    )
+    details = f"(catalogue: {{catalogue}}; exclude: {{exclusion}}; {seeded})"
     when = f" {dates(db)}".rstrip() if row["window_days"] else ""
     return _filled(f"{_split(row).label}{when}, {tested} test users {details}.", row)
 
@@ -34,6 +37,10 @@ def task(db: Database) -> str:
 
 def scope(db: Database) -> str:
     return _split(db.records("from protocol")[0]).scope
+
+
+def is_generated(note: str | None) -> bool:
+    return (note or "").startswith("Generated")
 
 
 def dates(db: Database) -> str:

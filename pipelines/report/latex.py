@@ -14,35 +14,43 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "±": r"$\pm$",
     }
 )
+_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{"
 
 
-def latex(grid: Grid, context: str) -> str:
-    """`context` ends the caption, and says which data and protocol gave the figures."""
-    rows = [map(_escaped, grid.header), *(map(_cell, row) for row in grid.rows)]
+def latex(grid: Grid, context: str, *, fitted: bool = False) -> str:
+    """`context` ends the caption, and says which data and protocol gave the figures.
+
+    A `fitted` table shrinks if it is wider than the text, and needs graphicx too.
+    """
+    rows = [map(escaped, grid.header), *(map(_cell, row) for row in grid.rows)]
     header, *body = (" & ".join(row) + r" \\" for row in rows)
+    body = [rf"\midrule {row}" if nth in grid.rules else row for nth, row in enumerate(body)]
     alignment = "".join("r" if numeric else "l" for numeric in grid.numeric)
-    caption = _escaped(f"{grid.title}. {grid.caption} {context}")
+    caption = escaped(f"{grid.title}. {grid.caption} {context}".strip())
     lines = [
         r"\begin{table}\centering\small",
         rf"\caption{{{caption}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
+        (_FIT if fitted else "") + rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         header,
         r"\midrule",
         *body,
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}" + ("}" if fitted else ""),
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
 
 
 def _cell(cell: Cell) -> str:
-    text = _escaped(cell.text)
-    return (rf"\textbf{{{text}}}" if cell.best else text) + r"\rlap{$^*$}" * cell.marked
+    text = escaped(cell.text)
+    if cell.best or cell.second:
+        text = rf"\textbf{{{text}}}" if cell.best else rf"\underline{{{text}}}"
+    return text + r"\rlap{$^*$}" * cell.marked
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return text.translate(_ESCAPES)

@@ -43,7 +43,7 @@ def _by_k(view: str, column: str, title: str, caption: str) -> Table:
     return Table(title, caption, query, spread=True)
 
 
-def _number(column: str) -> str:
+def number(column: str) -> str:
     return (
         f"if({column} % 1 = 0, format('{{:,}}', {column}::bigint), format('{{:,.4f}}', {column}))"
     )
@@ -54,7 +54,7 @@ TABLES = {
         "The data (Table 1)",
         "An activity is a user's liking an item. Sparsity is the share of pairs without one.",
         f"""
-        select replace(name, '_', ' ') as "Property", {_number("value")} as "Value"
+        select replace(name, '_', ' ') as "Property", {number("value")} as "Value"
         from (unpivot (select columns(*)::double from dataset_stats) on columns(*))
         """,
     ),
@@ -62,8 +62,8 @@ TABLES = {
         "The data beside the published figures (Table 1)",
         "An activity is a rating of 4 or more. Sparsity is the share of pairs without one.",
         f"""
-        select replace(property, '_', ' ') as "Property", {_number("ours")} as "Ours",
-            {_number("paper")} as "Paper"
+        select replace(property, '_', ' ') as "Property", {number("ours")} as "Ours",
+            {number("paper")} as "Paper"
         from paper_statistics
         where paper is not null
         """,

@@ -33,9 +33,9 @@ def _content(
     name: str, source: ContentSource, links: str | None, fetcher: Callable[[Build], Fetcher]
 ) -> Step:
     def make(build: Build) -> None:
-        linked = f"{source.link} from catalogue left join {links} using (item_id)"
+        linked = f"{source.link} from catalogue_ids left join {links} using (item_id)"
         pairs = build.db.rows(
-            f"select item_id, {linked if links else 'item_id from catalogue'} order by all desc"
+            f"select item_id, {linked if links else 'item_id from catalogue_ids'} order by all desc"
         )
         keys = dict.fromkeys((item for item, _ in pairs), None) | {
             item: key for item, link in pairs if link and (key := source.key(str(link)))
@@ -60,7 +60,7 @@ def _content(
         description=f"What {source.source} says of each item. One row per catalogue item.",
         definition=json.dumps(settings, indent=2),
         make=make,
-        deps=("catalogue", links) if links else ("catalogue",),
+        deps=("catalogue_ids", links) if links else ("catalogue_ids",),
         inputs=inputs,
         published=False,
         uses=(type(source).__module__,),

@@ -14,12 +14,12 @@ _COLUMNS = {
 
 def significance_steps() -> list[Step]:
     return [
-        _t_tests("t_tests", "paired_differences"),
-        _t_tests("situation_t_tests", "situation_differences"),
+        t_tests_step("t_tests", "paired_differences"),
+        t_tests_step("situation_t_tests", "situation_differences"),
     ]
 
 
-def _t_tests(name: str, differences: str) -> Step:
+def t_tests_step(name: str, differences: str) -> Step:
     def make(build: Build) -> None:
         from scipy.special import stdtr, stdtrit
 

@@ -31,6 +31,7 @@ from pipelines.warehouse.step import Check, Kind, Step
 from recsys.errors import Problem
 
 _SPLITS_OWN = ("known_events", "due_events")
+_COMPARISON = SQL / "compare"
 _CHECKS = ("error", "warning")
 _BATCHES = """
     select min(fold), max(fold)
@@ -80,6 +81,10 @@ def purpose_files(purpose: str) -> list[Step]:
     return [_step(file, {}) for file in _read_folder(SQL / "purposes" / purpose)]
 
 
+def comparison_files(meanings: dict[str, str]) -> list[Step]:
+    return [_step(file, meanings) for file in _read_folder(_COMPARISON)]
+
+
 def as_view(path: str) -> Step:
     """Return a file's step as a view, whatever its header says."""
     return _step(replace(_read(SQL / path), directive="view", argument=""), {})
@@ -96,7 +101,8 @@ def _files(split: str) -> dict[str, _File]:
     for name in _SPLITS_OWN:
         if name not in (file.path.stem for file in own):
             raise Problem(f"the split {split} has no {SQL / 'splits' / split / name}.sql")
-    general = (file for folder in sorted(SQL.iterdir()) for file in _read_folder(folder))
+    folders = (folder for folder in sorted(SQL.iterdir()) if folder != _COMPARISON)
+    general = (file for folder in folders for file in _read_folder(folder))
     return {file.path.stem: file for file in [*general, *own]}
 
 

@@ -39,6 +39,8 @@ class Build:
         watcher: Watcher,
         guard: Callable[[Step], None] = lambda step: None,
     ) -> None:
+        self.kept: dict[str, Any] = {}
+        """What no seed changes, such as tokenised text. A comparison passes it to the next seed."""
         self.db, self.plan, self.inputs, self.home, self.watcher = db, plan, inputs, home, watcher
         self._guard = guard
         self._built: dict[str, Built] = {}

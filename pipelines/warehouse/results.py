@@ -15,6 +15,10 @@ class Damaged(Problem):
     """A publication's database cannot be read."""
 
 
+def is_lock(error: Exception) -> bool:
+    return any(words in str(error) for words in _LOCKED)
+
+
 def open_results(folder: StudyFolder) -> AbstractContextManager[Database]:
     """Open a study's newest results, read-only."""
     folder.require_owner()
@@ -34,7 +38,7 @@ def opened(publication: Publication) -> Iterator[Database]:
     try:
         db = Database(path, read_only=True)
     except DatabaseError as error:
-        if not any(words in str(error) for words in _LOCKED):
+        if not is_lock(error):
             raise Damaged(f"{damage}. DuckDB says: {error}") from error
         raise Problem(
             "another program has these results open for writing, which locks readers out. "

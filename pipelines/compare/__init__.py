@@ -1,0 +1,1 @@
+"""Several studies, each with several seeds, in one database and one report."""

@@ -1,0 +1,117 @@
+"""The tables that rank recommenders: means and spreads, the best two, and a model's gain."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pipelines.report.grid import Cell, Grid
+from pipelines.report.labels import column_texts
+from pipelines.warehouse.database import Database
+from pipelines.words import Names, counted
+
+Row = Mapping[str, Any]
+_STANDINGS = """
+    select * from standings
+    join measures using (study, metric, k, measure)
+    join (select study, nth as study_place from studies) using (study)
+"""
+_BLANK = Cell(None, "")
+MARKS = "The best is in bold, and the second is underlined."
+_GAIN_KEY = (
+    "The gain is over the strongest of the rest in that column. * Significant (two-sided paired "
+    "t-test, with Holm's correction over the data set's measures, p < 0.05). Each user counts "
+    "once, however many seeds tested them."
+)
+
+
+def overview(db: Database, names: Mapping[str, Names]) -> Grid:
+    """Return each recommender by data set, on that study's primary metric."""
+    rows = db.records(f"{_STANDINGS} where is_primary order by study_place, position")
+    columns = _grouped(rows, "study")
+    measures = {study: own[0]["measure"] for study, own in columns.items()}
+    shared = set(measures.values())
+    header = [name if len(shared) == 1 else f"{name}, {measures[name]}" for name in columns]
+    cells = [
+        {names[study](name): cell for name, cell in _ranked(own).items()}
+        for study, own in columns.items()
+    ]
+    shown = dict.fromkeys(name for column in cells for name in column)
+    return Grid(
+        f"{shared.pop() if len(shared) == 1 else 'Accuracy'} by data set",
+        _key(db),
+        ["Recommender", *header],
+        [[Cell(name, name), *(column.get(name, _BLANK) for column in cells)] for name in shown],
+    )
+
+
+def results(db: Database, names: Mapping[str, Names]) -> Grid:
+    """Return the chosen measures, with a block of rows for each of these studies."""
+    rows = db.records(f"{_STANDINGS} where is_shown order by study_place, nth, position")
+    blocks = {study: own for study, own in _grouped(rows, "study").items() if study in names}
+    measures = list(dict.fromkeys(row["measure"] for own in blocks.values() for row in own))
+    body: list[list[Cell]] = []
+    rules, caption = [], _key(db)
+    for study, own in blocks.items():
+        columns = {name: _ranked(column) for name, column in _grouped(own, "measure").items()}
+        block = [
+            [Cell(name, names[study](name))]
+            + [columns.get(measure, {}).get(name, _BLANK) for measure in measures]
+            for name in _grouped(own, "recommender")
+        ]
+        rules.append(len(body))
+        if gains := _gains(db, study, measures):
+            rules.append(len(body) + len(block))
+            caption = f"{_key(db)} {_GAIN_KEY}"
+        for nth, row in enumerate(block + gains):
+            label = _BLANK if nth else Cell(study, study)
+            body.append([label, *row] if len(names) > 1 else row)
+    header = ["Data set"] if len(names) > 1 else []
+    return Grid("Results", caption, [*header, "Recommender", *measures], body, rules[1:])
+
+
+def _key(db: Database) -> str:
+    seeds = db.value("select max(seeds) from studies")
+    figures = (
+        f"Mean ± standard deviation over {counted(seeds, 'seed')}." if seeds > 1 else "One seed."
+    )
+    return f"{figures} {MARKS}"
+
+
+def _ranked(column: Sequence[Row]) -> dict[str, Cell]:
+    texts = column_texts([row[part] for row in column for part in ("mean", "sd")])
+    # A score of 0 earns no place, and nor does a tie of all.
+    is_contest = len({row["place"] for row in column}) > 1
+    return {
+        row["recommender"]: Cell(
+            row["mean"],
+            f"{mean} ± {sd}" if sd else mean,
+            best=is_contest and row["place"] == 1,
+            second=row["place"] == 2 and row["mean"] > 0,
+        )
+        for row, mean, sd in zip(column, texts[::2], texts[1::2], strict=True)
+    }
+
+
+def _gains(db: Database, study: str, measures: Sequence[str]) -> list[list[Cell]]:
+    found = db.records(
+        "from gains join studies using (study) where study = ? and recommender = model", study
+    )
+    if not found:
+        return []
+    gains, tests = {}, {}
+    for row in found:
+        if row["gain"] is not None:
+            marked = bool(row["significant"])
+            gains[row["measure"]] = Cell(row["gain"], f"{row['gain']:+.1%}", marked=marked)
+        if (p := row["p_holm"]) is not None:
+            tests[row["measure"]] = Cell(p, "<0.001" if p < 0.001 else f"{p:.3f}")
+    return [
+        [Cell(None, label), *(cells.get(measure, _BLANK) for measure in measures)]
+        for label, cells in [(f"Gain of {found[0]['model']}", gains), ("p-value", tests)]
+    ]
+
+
+def _grouped(rows: Iterable[Row], key: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row[key], []).append(row)
+    return groups

@@ -1,0 +1,26 @@
+"""What a notebook shows of a study's results: the decision, the leaderboard and the verdict."""
+
+from pathlib import Path
+
+from pipelines.report import labels
+from pipelines.report.decision import TEMPLATES, decision
+from pipelines.report.grid import NAME_COLUMNS
+from pipelines.report.tables import TABLES
+from pipelines.warehouse.database import Database
+from pipelines.words import Names, environment
+
+
+def summary(db: Database, report: Path) -> str:
+    template = environment(TEMPLATES).get_template("notebook.html")
+    return template.render(
+        about=db.records("from about")[0],
+        verdict=db.records("from verdict")[0],
+        decision=decision(db),
+        protocol=labels.protocol(db),
+        warnings=db.values("select warning from warnings"),
+        tables={"leaderboard": TABLES["leaderboard"].grid(db)},
+        families={},
+        named=Names(db),
+        name_columns=NAME_COLUMNS,
+        report=report,
+    )

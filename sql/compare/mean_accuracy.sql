@@ -1,0 +1,10 @@
+-- The relation accuracy, as means over seeds. One row per study, recommender and cutoff.
+-- @table
+select
+    study,
+    recommender,
+    k,
+    avg(columns(* exclude (seed, study, recommender, k)))
+from accuracy
+group by study, recommender, k
+order by study, recommender, k
