@@ -79,7 +79,12 @@ class Column:
 
     @property
     def has_few_values(self) -> bool:
-        return self.distinct <= min(_FEW, max(self.filled / 2, 1))
+        """Whether a few values fill nearly all its rows. A log has some rare events besides."""
+        covered = sum(value.rows for value in self.values[:_FEW])
+        return (
+            self.distinct <= min(10 * _FEW, max(self.filled / 2, 1))
+            and covered >= 0.95 * self.filled
+        )
 
     def share(self, pattern: str) -> float:
         """Return the share of the values' rows in which a regular expression is found."""
@@ -141,8 +146,6 @@ class Column:
         """Its values, in words that can follow "it has"."""
         if self.numbers and self.distinct > _SHOWN:
             return f"numbers from {min(self.numbers):g} to {max(self.numbers):g}"
-        if self.distinct > _FEW:
-            return f"{self.distinct:,} different values"
         shown = [f"{value.text[:40]} ({percent(value.rows / self.size)})" for value in self.values]
         rest = f" and {self.distinct - _SHOWN} more" if self.distinct > _SHOWN else ""
         return ", ".join(shown[:_SHOWN]) + rest

@@ -18,8 +18,9 @@ _HEDGED = re.compile(r"\b(no|non|not|partial|partially)\b(?! interested)")
 
 
 def holds_kinds(column: Column) -> bool:
-    is_short = all(len(value.text) <= 40 for value in column.values)
-    return column.has_few_values and is_short and not (column.numbers or column.is_constant)
+    """A name is short, and is not an address."""
+    are_names = column.share(r"(?s).{41}|@|://") < 0.5
+    return column.has_few_values and are_names and not (column.numbers or column.is_constant)
 
 
 def sort_events(survey: Survey) -> bool:
@@ -40,10 +41,10 @@ def sort_events(survey: Survey) -> bool:
             survey.keep_only(column, f"{text} not in ({_listed(unwanted)})", why)
         if is_funnel and not {"target"} & {*survey.section.keys, *survey.upload.given}:
             survey.section.set("target", f"{column.sql} in ({_listed(bought)})")
-            why = f"models learn from {', '.join(kept)}, and are tested on {', '.join(bought)}"
+            why = f"models learn from {_some(kept)}, and are tested on {', '.join(bought)}"
             survey.section.record(column.name, "target", why)
         elif len(kept) > 1 and column.name in survey.section.fates:
-            survey.ask(column, f"rows count alike, whether {', '.join(kept)}. Should they?")
+            survey.ask(column, f"rows count alike, whether {_some(kept)}. Should they?")
     return len(survey.section.fates) > known_before
 
 
@@ -63,6 +64,10 @@ def _matching(pattern: re.Pattern[str], kinds: list[str]) -> list[str]:
         for kind, words in spelled.items()
         if pattern.search(words) and not _HEDGED.search(words)
     ]
+
+
+def _some(kinds: list[str]) -> str:
+    return ", ".join(kinds[:8]) + " and others" * (len(kinds) > 8)
 
 
 def _listed(kinds: list[str]) -> str:

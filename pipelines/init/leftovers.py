@@ -8,6 +8,7 @@ from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import holds_kinds
 from pipelines.init.ratings import leans_high
 from pipelines.init.survey import Survey
+from pipelines.init.times import may_be_serial_dates
 from pipelines.warehouse.database import literal
 
 
@@ -27,6 +28,8 @@ def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: boo
             example = f"{column.sql} = {literal(column.values[0].text)}"
             advice = f"If only some show liking, pass --where with a condition such as {example}."
             is_urgent = not (knows_liking or knows_kinds)
+        elif "time" not in survey.section.keys and may_be_serial_dates(column):
+            advice, is_urgent = "Are these a spreadsheet's dates? Then pass it with --time.", False
         else:
             advice, is_urgent = _advice_on_numbers(survey, knows_liking=knows_liking), False
         if advice:

@@ -80,7 +80,12 @@ def choose_threshold(survey: Survey) -> None:
     )
     ratings = sorted(rating for rating in counts if rating is not None)
     if len(ratings) > 2 and ratings[-2] in (5, 10) and ratings[-1] > 2 * ratings[-2]:
-        ratings.pop()  # a total
+        stray = ratings.pop()
+        survey.ask(
+            column,
+            f"{stray:g} is off its scale, and counts as liked. Is it a total or a code for no "
+            "rating? Then drop it with --where.",
+        )
     if len(ratings) < 2 and None not in counts:
         section.reasons["rating"] = "It does not vary, so every row counts as liked."
         return

@@ -45,13 +45,18 @@ def holds_times(column: Column) -> bool:
     """Many a number can be read as a time, so it must also fall in the years of shops and logs."""
     if not column.numbers or _is_named(column):
         return bool(column.years)
-    this_year = datetime.now(UTC).year
-    return (
-        not names.ID.mark(column.name)
-        and max(column.numbers) >= _LEAST_COUNTED
-        and sum(_FIRST_YEAR <= year <= this_year + 1 for year in column.years)
-        > 0.9 * len(column.years)
-    )
+    is_counted = max(column.numbers) >= _LEAST_COUNTED
+    return is_counted and not names.ID.mark(column.name) and _are_recent(column.years)
+
+
+def may_be_serial_dates(column: Column) -> bool:
+    """A spreadsheet writes 2025 as 45658, which could as well be an order's number."""
+    return min(column.numbers) > 10_000 and _are_recent(column.years)
+
+
+def _are_recent(years: list[int]) -> bool:
+    next_year = datetime.now(UTC).year + 1
+    return sum(_FIRST_YEAR <= year <= next_year for year in years) > 0.9 * len(years)
 
 
 def _choose_among(survey: Survey, dates: list[Column]) -> None:

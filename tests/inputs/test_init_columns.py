@@ -159,6 +159,17 @@ def test_when_is_found_by_its_values(tmp_path, key, spelled):
     assert drafted(tmp_path, log(x=spelled))["interactions"][key] == "x"
 
 
+def test_a_spreadsheets_serial_dates_are_asked_about(tmp_path):
+    study = drafted(tmp_path, log(x=lambda row: 45658 + row["turn"]))
+    assert "pass it with --time" in study["fates"]["x"]
+
+
+def test_many_rare_events_do_not_hide_the_common_ones(tmp_path):
+    rare = "".join(f"100,P1,custom_{number}\n" for number in range(30))
+    drafted(tmp_path, log(x=cycle("like", "dislike")) + rare)
+    assert liked(tmp_path) == ROWS / 2 + 30
+
+
 def test_dates_that_cannot_be_read_are_not_passed_over(tmp_path):
     text = log(x=lambda row: f"{row['time'].day} février 2025")
     with pytest.raises(Problem, match=r'"x" seems to say when.*février'):
