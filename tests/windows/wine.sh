@@ -15,12 +15,12 @@ for program in wine x86_64-w64-mingw32-ld micromamba; do
 done
 
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
-export WINEDLLOVERRIDES=ucrtbase=n,b # Wine's own C runtime lacks functions that NumPy calls
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 mkdir -p "$folder"
 
-# Wine cannot hand Python a stream that is redirected to a file, so all three are pipes.
-windows() { : | wine "$@" 2>&1 | cat; }
+# Wine's own C runtime lacks functions that NumPy calls, and its desktop would inherit a command's
+# pipes and keep them open. Python gets pipes whatever this script's own streams are.
+windows() { : | WINEDLLOVERRIDES="ucrtbase=n,b;explorer.exe=d" wine "$@" 2>&1 | cat; }
 
 set_up_wine() {
   wineboot --init
