@@ -38,7 +38,9 @@ def has_links():
 
 
 needs_links = pytest.mark.skipif(not has_links(), reason="this system has no symbolic links")
-needs_posix = pytest.mark.skipif(os.name != "posix", reason="Windows has no such thing")
+needs_posix = pytest.mark.skipif(
+    os.name != "posix", reason="it relies on Unix's file names or users"
+)
 
 
 def toml(value):

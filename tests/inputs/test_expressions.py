@@ -5,6 +5,7 @@ import pytest
 from pipelines.sources.files import InteractionsFile
 from pipelines.study.data import Data
 from recsys.errors import Problem
+from tests.helpers import needs_posix
 from tests.inputs.reading import interactions, rows_of, written
 
 ORDERS = """user_id;item_id;event;Quantity;Price;step;day;Text
@@ -140,6 +141,7 @@ def test_a_study_builds_with_only_items_where(project):
     ]
 
 
+@needs_posix
 def test_the_home_of_no_user_is_only_a_name(tmp_path):
     source = InteractionsFile.model_validate(
         {"path": "~no one/o.csv"}, context={"folder": tmp_path}

@@ -18,7 +18,7 @@ from pipelines.warehouse.database import Database
 from pipelines.warehouse.folder import StudyFolder
 from pipelines.warehouse.history import write_history
 from recsys.errors import Problem
-from tests.helpers import RECSYS, ROOT, Project, cli, random_pairs
+from tests.helpers import RECSYS, ROOT, Project, cli, needs_links, needs_posix, random_pairs
 
 RELEASE = "74d2008"
 FILES = ("history.parquet", "results.duckdb")
@@ -45,6 +45,7 @@ def study(twice_published):
 def spoil(study, *names, content=b""):
     for name in names:
         file = study.results.parent / name
+        file.chmod(0o644)
         file.unlink()
         if content is not None:
             file.write_bytes(content)
@@ -84,8 +85,8 @@ def test_a_damaged_owner_is_written_again(study):
 
 @pytest.mark.parametrize("command", [["sql", "from recommendations"], ["export", "lists"]])
 def test_a_reader_is_told_which_file_is_damaged(study, command):
-    scribble(study.results)
-    assert f"{study.results.resolve()} is missing or damaged" in study.cli(*command).stderr
+    scribble(study.database)
+    assert f"{study.database.resolve()} is missing or damaged" in study.cli(*command).stderr
 
 
 def test_history_that_cannot_be_recovered_is_never_dropped_in_silence(study):
@@ -117,6 +118,7 @@ def test_history_takes_new_columns_and_keeps_old_ones(tmp_path):
     assert kept.rows() == [(1, 0.25, None), (2, None, 0.5)]
 
 
+@needs_posix
 def test_any_folder_can_be_the_home(project):
     project.home = project.folder / "which one?" / "it's [a] *" / "k=7"
     project.results = project.home / "study" / "results.duckdb"
@@ -127,11 +129,13 @@ def test_any_folder_can_be_the_home(project):
     ]
 
 
+@needs_posix
 @pytest.mark.parametrize("arguments", [["~no-such-user/a.toml"], ["--home", "~no-such-user/a"]])
 def test_an_unknown_users_folder_is_named(arguments):
     assert "~no-such-user/a" in cli("run", *arguments).stderr
 
 
+@needs_links
 def test_without_links_a_run_prints_the_publications_own_path(study, monkeypatch):
     assert study.cli("run").stdout.endswith(f"Results: {study.results}\n")
     monkeypatch.setattr(Path, "symlink_to", Mock(side_effect=OSError("a privilege is not held")))
