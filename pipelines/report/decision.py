@@ -11,7 +11,7 @@ from pipelines.words import environment, sentence
 TEMPLATES = Path(__file__).with_name("templates")
 _ONE_ROW = (
     *("choice", "verdict", "families", "content_trial", "demand"),
-    *("evidence", "primary_metric", "protocol"),
+    *("evidence", "primary_metric", "protocol", "fill_rates"),
 )
 _LOOKUPS = {
     "board": ("recommender", "leaderboard join lineup using (recommender)"),
@@ -36,11 +36,12 @@ class Decision:
     family_answer: str
     family_gains: str
     task: str
+    caveat: str
 
     def paragraphs(self) -> list[str]:
         together = [
             (self.advice, self.gist),
-            (self.gain, self.certainty, self.spend),
+            (self.gain, self.certainty, self.spend, self.caveat),
             (self.alternatives,),
             ("Collaborative or content?", self.family_answer, self.family_gains),
             (self.task,),

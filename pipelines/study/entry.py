@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
+import tomlkit
 from pydantic import Field, SerializeAsAny, ValidationInfo, model_validator
 
 from pipelines.recommenders.base import Recommender
@@ -62,7 +63,13 @@ class Entry(Settings):
     def as_toml(self, settings: Mapping[str, Any]) -> str:
         """Return this entry with tuning's result in place of `tune`."""
         keys = {"algorithm": self.algorithm, **self.given, **settings}
-        return _toml(keys | {"ablate": True} if self.ablate else keys)
+        if self.ablate:
+            keys["ablate"] = True
+        line = tomlkit.inline_table()
+        # A notebook may pass any object, and TOML has no None.
+        plain = json.loads(json.dumps(keys, default=str))
+        line.update({key: value for key, value in plain.items() if value is not None})
+        return line.as_string()
 
 
 def _kind(algorithm: object) -> type[Recommender]:
@@ -73,12 +80,3 @@ def _kind(algorithm: object) -> type[Recommender]:
         return PlugIn
     require_known("algorithm", algorithm, names)
     return _COMBINED_OR_READ.get(str(algorithm), BuiltIn)
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        bare = {key: key if key.isascii() and key.isidentifier() else _toml(key) for key in value}
-        return "{ " + ", ".join(f"{bare[key]} = {_toml(value[key])}" for key in value) + " }"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)

@@ -26,7 +26,7 @@ class Ease(HistoryAlgorithm):
     """Each item is a ridge regression on all the others (Steck, 2019)."""
 
     family = "collaborative"
-    gist = "It learns which items predict which others, and applies that to a user's items."
+    gist = "It learns, for each pair of items, how far having one points to wanting the other."
     l2: Annotated[float, Field(ge=0.01, le=1e7)] = 250.0
     max_side: Count | None = None
     """With more users and more items than this, only this many of the most used items count."""

@@ -14,7 +14,7 @@ class Trending(Algorithm):
     """Everyone gets the bestsellers of late: a sale counts for half as much every half-life."""
 
     family = "baseline"
-    gist = "Everyone sees the items that have been taken most of late."
+    gist = "Everyone sees the items that have been most popular lately."
     effort = Effort.QUERY
     needs_time = True
     half_life_days: PositiveFloat = 14.0

@@ -8,13 +8,14 @@ from pipelines.report.decision import decision
 from tests.evaluation.scores import REACH, judged, noisy, steady
 from tests.evaluation.views import COMBINING
 
-READ = "verdict families complementarity spend combining events folds protocol demand"
+READ = "verdict families complementarity spend combining events folds protocol demand fill_rates"
 DEMAND = "newcomers repeat_pairs:double repeated_rows:double"
 
 
 def decided(scores, **tables):
     given = {
         "events": ("time:timestamp", []),
+        "fill_rates": ("attribute:text", []),
         "demand": (DEMAND, [(0, 0, 0)]),
         "spend": ("recommender k share:double", []),
     }
@@ -62,18 +63,22 @@ def test_the_gain_is_over_the_strongest_baseline_with_its_interval():
     low, high = stats.ttest_rel(
         2000 * scores["cf"], 2000 * scores["(trending)"]
     ).confidence_interval()
-    assert words.advice == "Build the collaborative recommender “cf”."
+    assert words.advice == "Build a collaborative recommender: the one called “cf”."
     assert words.gist == "It is cf."
-    assert words.gain.startswith("It serves 200 more users in 1,000 than recent bestsellers")
-    assert "600 against 400" in words.certainty
+    assert words.gain.startswith(
+        "It finds something for 200 more users in 1,000 than recent bestsellers"
+    )
+    assert "600 in 1,000, against 400" in words.certainty
     assert f"between {low:.0f} and {high:.0f}" in words.certainty
-    assert words.spend == "Its lists held 25% of what these users spent, against 6.1%."
+    assert words.spend == "It foresaw 25% of these users' spend, against 6.1%."
 
 
 def test_a_better_score_that_serves_fewer_users_is_said_to():
     scores = {"cf": serving(cf=0.4)["cf"] * 2, "top": serving(top=0.6)["top"] / 10}
     words = decided(scores)
-    assert words.gain.startswith("It serves 200 fewer users in 1,000 than the bestsellers")
+    assert words.gain.startswith(
+        "It finds something for 200 fewer users in 1,000 than the bestsellers"
+    )
     assert "The loss is very likely between" in words.certainty
 
 
@@ -81,25 +86,25 @@ def test_a_better_score_that_serves_fewer_users_is_said_to():
     ("shares", "advice", "gain"),
     [
         ({"top": 0.5, "cf": 0.3}, "Show the bestsellers: nothing tested clearly", "200 fewer"),
-        ({"top": 0.5, "cf": 0.505}, "Start with the bestsellers: the best-scoring", "5 more"),
+        ({"top": 0.5, "cf": 0.505}, "Start with the bestsellers: this test does not", "5 more"),
     ],
 )
 def test_where_nothing_beats_the_bestsellers_that_is_the_headline(shares, advice, gain):
     words = decided(serving(**shares))
     assert words.advice.startswith(advice)
-    assert words.gain == f"The best personalised recommender would serve {gain} users in 1,000."
+    assert words.gain.endswith(f"recommender found something for {gain} users in 1,000.")
     assert ("could be chance" in words.certainty) == (gain == "5 more")
 
 
 def test_a_better_one_that_was_passed_over_is_named():
     words = decided(serving(top=0.1, sup=0.2, cf=0.5, both=0.505))
-    assert words.alternatives.startswith("The hybrid “both” scored 1.0% higher, but with 4")
+    assert words.alternatives.startswith("The hybrid “both” had a ranking score 1.0% higher")
 
 
 def test_too_few_users_get_no_figures():
     words = decided(noisy(0, 29, cf=1, sup=0.1, top=0.1))
     assert words.advice.startswith("Too few users to decide: 29 were tested")
-    assert not (words.gain or words.certainty or words.alternatives or words.family_gains)
+    assert {words.gain, words.certainty, words.alternatives, words.family_gains} == {""}
 
 
 @pytest.mark.parametrize(
@@ -107,7 +112,7 @@ def test_too_few_users_get_no_figures():
     [
         ({"cf": 0.6, "sup": 0.3}, [], "Collaborative filtering (learning from what other users"),
         ({"cf": 0.3, "sup": 0.6}, [], "Content (matching the items' descriptions) clearly beats"),
-        ({"cf": 0.5, "sup": 0.505}, [], "This data cannot tell"),
+        ({"cf": 0.5, "sup": 0.505}, [], "By the ranking score, this data cannot tell"),
         (
             {"cf": 0.6, "knn": 0.3},
             [],
@@ -133,6 +138,6 @@ def test_what_each_family_adds_to_the_other():
     ]
     words = decided(serving(cf=0.5, sup=0.2, both=0.6, top=0.1), combining=(COMBINING, rows))
     assert words.family_gains == (
-        "In the hybrid, adding content makes no clear difference, and adding users' behaviour "
-        "lifts the score by 200%."
+        "The hybrid's ranking score would be about the same without content, and 67% lower "
+        "without what other users took."
     )

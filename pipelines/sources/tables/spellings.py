@@ -81,7 +81,7 @@ def _counted_time(number: str) -> str:
 
 _CLOCK = (
     r"(?:t|at )?(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?"
-    r"(?:([+-])(\d\d):?(\d\d)?)?"
+    r"(?:([+-])(\d\d):?(\d\d)?(?: \([^)]*\))?)?"  # JavaScript names the zone after its offset
 )
 _CLOCK_PARTS = "['hour', 'minute', 'second', 'half', 'sign', 'east', 'east_minutes']"
 _WEEKDAY_OR_ORDINAL = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b"
