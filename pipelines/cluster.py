@@ -129,4 +129,5 @@ def _packed(fold: Fold) -> tuple[Any, ...]:
         fold.steps,
         fold.buyers,
         fold.pairs,
+        fold.of_items,
     )

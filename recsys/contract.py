@@ -12,7 +12,7 @@ from pydantic import Field, PositiveFloat
 
 from recsys.content import Content
 from recsys.machine import two_at_a_time
-from recsys.matrices import Csr, Floats, Ints, Mask, as_floats, row_sums, with_values
+from recsys.matrices import Csr, Floats, Ints, Mask, as_floats, one_hot, row_sums, with_values
 from recsys.settings import Names, Settings
 from recsys.text import Weighting
 from recsys.topk import Scores
@@ -54,9 +54,13 @@ class Histories:
     """Some users, as a fitted recommender is asked about them."""
 
     users: Ints
-    """Their rows in the training matrix."""
+    """Their rows in the training matrix, or all -1 for strangers, who have none."""
     items: Csr
     """These users x all items: how much each item counts in each history."""
+
+    @property
+    def are_strangers(self) -> bool:
+        return bool((self.users < 0).any())
 
 
 Scorer: TypeAlias = Callable[[Histories], Scores]
@@ -108,6 +112,9 @@ class Fold:
     """See `Training`; by default all of each item's users."""
     pairs: Csr | None = None
     """All users x items. If given, these cells are scored, in place of making lists."""
+    of_items: bool = False
+    """Whether the lists are "more like this". `users` and the rows of `exclude` are then items,
+    and each is scored as a stranger who has that item alone."""
 
     def __post_init__(self) -> None:
         # Any SciPy matrix will do; the algorithms compute in 32-bit floats.
@@ -117,6 +124,8 @@ class Fold:
 
     def histories(self, users: Ints, recency: float = 0) -> Histories:
         """An item counts by its weight, over its steps back to the power of `recency`."""
+        if self.of_items:
+            return Histories(np.full(len(users), -1), one_hot(users, self.train.shape[1]))
         items = (self.train if self.weights is None else as_floats(self.weights))[users]
         if recency and self.steps is not None:
             steps = self.steps[users]
@@ -147,6 +156,8 @@ class Algorithm(Settings):
     needs_order: ClassVar[bool] = False
     only_repeats: ClassVar[bool] = False
     """Whether it lists nothing but what a user has had before."""
+    scores_strangers: ClassVar[bool] = False
+    """Whether it can score a history that is no row of its training matrix."""
     search: ClassVar[Space] = {}
 
     views: ClassVar[Sequence[Mapping[str, Any]]] = ()
@@ -188,6 +199,7 @@ class Algorithm(Settings):
 class HistoryAlgorithm(Algorithm):
     """A recommender that scores a user by their history, whose recent items may weigh more."""
 
+    scores_strangers = True
     recency: Annotated[float, Field(ge=0, le=5)] = 0.0
 
     @property

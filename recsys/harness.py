@@ -1,6 +1,6 @@
 """From any recommender's scores to ranked lists: exclusion, ties and the cut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,15 @@ def recommend_all(
     model: Algorithm, folds: Sequence[Fold], content: Content, k: int
 ) -> Iterator[Ranking]:
     """Do the same for each fold, letting the model share work between them."""
-    for fold, score in zip(folds, model.fit_all(folds, content), strict=True):
-        yield rank(model, score, fold, k)
+    return rank_all(model, model.fit_all(folds, content), ([(fold, k)] for fold in folds))
+
+
+def rank_all(
+    model: Algorithm, fits: Iterable[Scorer], asked: Iterable[Sequence[tuple[Fold, int]]]
+) -> Iterator[Ranking]:
+    """Yield the lists asked of each fit: for some folds that share its data, each to its length."""
+    for score, folds in zip(fits, asked, strict=True):
+        yield from (rank(model, score, fold, k) for fold, k in folds)
 
 
 def rank(model: Algorithm, score: Scorer, fold: Fold, k: int) -> Ranking:

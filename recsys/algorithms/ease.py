@@ -1,6 +1,7 @@
 """EASE. With P = inverse(X'X + l2 I), a user's scores are X - (X P) / diag(P)."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Annotated, Self
 
 import numpy as np
@@ -62,7 +63,13 @@ class Ease(HistoryAlgorithm):
             return
         inverse = _Inverse(whole, self.l2)
         for fold, users in zip(folds, touched, strict=True):
-            yield _updated(inverse, users, whole[users], fold.train[users])
+            updated = _updated(inverse, users, whole[users], fold.train[users])
+            yield self._with_strangers(updated, fold)
+
+    def _with_strangers(self, updated: Scorer, fold: Fold) -> Scorer:
+        """An update holds the scores of its own users alone, so strangers need a plain fit."""
+        refitted = cache(lambda: self.fit(fold.training(), Content()))
+        return lambda histories: (refitted() if histories.are_strangers else updated)(histories)
 
 
 class _Inverse:
@@ -105,6 +112,8 @@ class _Inverse:
         rows = histories.items[:, self.items]
         if self._on_items:
             return product(rows, self._matrix)
+        if histories.are_strangers:
+            return self._through_inverse(rows)
         if (rows != self._train[histories.users]).nnz:
             shared = (rows.astype(self._matrix.dtype) @ self._by_item).toarray()
             return self._by_woodbury(rows, -shared @ self._matrix)

@@ -12,6 +12,7 @@ class Popular(Algorithm):
     family = "baseline"
     gist = "Everyone sees the items that most users have taken."
     effort = Effort.ONE_LIST
+    scores_strangers = True
 
     def fit(self, train: Training, content: Content) -> Scorer:
         return same_for_all(train.buyers)

@@ -3,7 +3,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from recsys.content import Content
-from recsys.contract import NEIGHBOURS, RECENCIES, Effort, Fold, Scorer, TermAlgorithm, Training
+from recsys.contract import (
+    NEIGHBOURS,
+    RECENCIES,
+    Effort,
+    Fold,
+    Histories,
+    Scorer,
+    TermAlgorithm,
+    Training,
+)
 from recsys.matrices import Csr, Mask, only_rows, row_sums, unit_rows
 from recsys.settings import Count
 from recsys.text import WEIGHTINGS
@@ -19,22 +28,28 @@ class Sup(TermAlgorithm):
     search = {"recency": RECENCIES, "neighbours": NEIGHBOURS, "weighting": WEIGHTINGS}
 
     def fit(self, train: Training, content: Content) -> Scorer:
-        return _scorer(self._votes(content, row_sums(train.matrix.T) > 0))
+        return self._scorer(content, row_sums(train.matrix.T) > 0)
 
     def fit_all(self, folds: Sequence[Fold], content: Content) -> Iterator[Scorer]:
-        """Only the items of `fold.users` get a vote, so each scorer is for those users alone."""
+        """Only the items of `fold.users` get a vote, so a scorer serves no other known user."""
         if folds:
-            voters = sum(row_sums(fold.train[fold.users].T) for fold in folds)
-            votes = self._votes(content, np.greater(voters, 0))
-            yield from [_scorer(votes)] * len(folds)
+            voters = sum(row_sums(fold.histories(fold.users).items.T) for fold in folds)
+            yield from [self._scorer(content, np.greater(voters, 0))] * len(folds)
+
+    def _scorer(self, content: Content, voters: Mask) -> Scorer:
+        votes = self._votes(content, voters)
+
+        def score(histories: Histories) -> Product:
+            if histories.are_strangers:  # who may have any item, even one that nobody else has
+                theirs = self._votes(content, row_sums(histories.items.T) > 0)
+                return Product(histories.items, theirs)
+            return Product(histories.items, votes)
+
+        return score
 
     def _votes(self, content: Content, voters: Mask) -> Csr:
         similar = content.once((type(self), self.model_dump(exclude={"neighbours"})), _Similar)
         return similar.rows(self.vectors(content), voters, self.neighbours)
-
-
-def _scorer(votes: Csr) -> Scorer:
-    return lambda histories: Product(histories.items, votes)
 
 
 class _Similar:

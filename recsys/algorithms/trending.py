@@ -16,7 +16,7 @@ class Trending(Algorithm):
     family = "baseline"
     gist = "Everyone sees the items that have been most popular lately."
     effort = Effort.QUERY
-    needs_time = True
+    needs_time = scores_strangers = True
     half_life_days: PositiveFloat = 14.0
     count: Literal["users", "rows"] = "users"
     """Whether an item's user counts once, when they first like it, or at each of their rows."""

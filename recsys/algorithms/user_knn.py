@@ -29,7 +29,7 @@ class UserKnn(Neighbourhood):
         by_item, norms = matrix.T.tocsr(), inverse_power(row_sums(matrix), 0.5)
 
         def score(histories: Histories) -> Product:
-            themselves = one_hot(histories.users, matrix.shape[0])
+            themselves = None if histories.are_strangers else one_hot(histories.users, len(norms))
             alike = Product(histories.items, by_item, norms)
             near = top_k(alike, self.neighbours, themselves).matrix()
             if self.votes == "count":
