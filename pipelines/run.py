@@ -6,6 +6,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
+from pipelines.live.ledger import Ledger
+from pipelines.live.publishing import add_experiments
 from pipelines.report.headline import headline
 from pipelines.sources.queries.postgres import expect_queries
 from pipelines.steps import plan
@@ -88,6 +90,7 @@ class Run:
         publication = self.current() or self._publish_anew()
         self._force = False
         self.folder.show(publication)
+        Ledger(self.folder).catch_up()  # before pruning can take what was served
         self.folder.prune(self.study.refresh.keep)
         return publication
 
@@ -120,6 +123,7 @@ class Run:
         }
         with self.folder.publishing() as staging:
             write_results(self.build, self._provenance(notes), self.folder, staging)
+            add_experiments(self.study, self.build, Ledger(self.folder), staging)
             with Database(staging / RESULTS, read_only=True) as results:
                 (staging / REPORT).write_text(page(results), "utf-8")
                 summary = headline(results)

@@ -1,11 +1,10 @@
 """Exports that are made from the study's data as it is now: the split, and lists for going live."""
 
 from pipelines.export.output import Output
-from pipelines.export.published import known
 from pipelines.folds.purposes import Stage, qualified, relation
 from pipelines.run import Run
 from pipelines.steps import plan
-from pipelines.steps.questions import Live
+from pipelines.study.serving import Live
 from pipelines.warehouse.build import Build
 from recsys.errors import Problem
 from recsys.settings import quoted
@@ -62,22 +61,19 @@ def _fold_files(build: Build, stage: Stage) -> dict[str, str]:
 
 
 def export_live(run: Run, recommender: str | None, k: int, output: Output) -> None:
-    """Refit on everything, and fill each user's list up to k from the study's fallback."""
-    study = run.study
-    names = [member.name for member in study.members]
+    """Write the users' lists that [live] would publish with these settings, from the data now."""
     if recommender is None:
-        raise Problem(f"say which recommender goes live, with --recommender: {quoted(names)}")
-    known("recommender", recommender, names)
-    lists = "live.filled_lists"
-    build = run.build_of(plan(study, wanted=[lists], live=Live(recommender, k)))
-    if not study.protocol.has_sales and "validation.held_out" in build.plan.ancestors[lists]:
-        raise Problem(
-            f"under {study.protocol.split}, {recommender} is tuned for cold items alone, which "
-            "would not suit the whole catalogue; go live from a study with another split"
-        )
-    build.ensure_sound(lists)
+        names = quoted([member.name for member in run.study.members])
+        raise Problem(f"say which recommender to refit, with --recommender: {names}")
+    try:
+        run.study.servable(recommender, "--recommender")
+    except ValueError as error:
+        raise Problem(str(error)) from error
+    live = Live(recommender=recommender, k=k)
+    build = run.build_of(plan(run.study.model_copy(update={"live": live, "experiment": None})))
+    build.ensure_sound("live_lists")
     output.rows(
         build.db,
-        f"select user_id, rank, item_id, score, fallback from {lists} {_USER} {_ITEM} "
-        "order by user_id, rank",
+        "select user_id, rank, item_id, score, fallback from live_lists "
+        "where user_id is not null order by user_id, rank",
     )

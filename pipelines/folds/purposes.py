@@ -13,9 +13,10 @@ from pipelines.warehouse.step import Step
 
 Stage: TypeAlias = Literal["test", "validation", "live"]
 """Which of a split's folds: each stage has its own training data."""
-Purpose: TypeAlias = Literal["test", "other", "everyone", "sample", "validation", "live"]
+Purpose: TypeAlias = Literal["test", "other", "everyone", "sample", "validation", "live", "alike"]
 """`other` is the question that is not tuned for, `everyone` includes newcomers, and `sample`
-scores the curve's lists. All three are asked of the test's folds."""
+scores the curve's lists. All three are asked of the test's folds. `alike` is "more like this": its
+lists are for items, whose codes stand where the users' would."""
 
 LISTED_FOR: dict[Stage, tuple[Purpose, ...]] = {
     "test": ("test", "other", "everyone"),

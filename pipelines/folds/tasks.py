@@ -12,7 +12,7 @@ from pipelines.folds.purposes import LISTED_FOR, Purpose, Stage, qualified, rela
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database
 from recsys.contract import Fold
-from recsys.matrices import Csr, Ints, with_values
+from recsys.matrices import Csr, Ints, diagonal, with_values
 from recsys.order import steps_back
 from recsys.topk import Ranking
 
@@ -132,6 +132,28 @@ def read_fold(build: Build, stage: Stage, number: int) -> Task:
     return Task(stage, stage, number, codes, fold)
 
 
+def items_task(whole: Task, item_codes: Ints) -> Task:
+    """Return the task of listing what is like each of some items. No item is like itself."""
+    codes = Codes(whole.codes.items, whole.codes.items)
+    rows, selves = codes.rows(item_codes), diagonal(len(codes.items))
+    fold = replace(whole.fold, users=rows[rows >= 0], exclude=selves, of_items=True)
+    return replace(whole, purpose="alike", codes=codes, fold=fold)
+
+
+def read_cue_tasks(build: Build) -> list[Task]:
+    """Return the task, if there is one, by which "more like this" is tested."""
+    return [
+        items_task(build.load(read_fold, "test", number), _codes(build, "cue", "cues", number))
+        for number in build.db.values("select distinct fold from cues")
+    ]
+
+
+def in_blocks(task: Task, size: int) -> list[Task]:
+    """Cut a task into ones with at most so many users."""
+    blocks = np.split(task.fold.users, range(size, len(task.fold.users), size))
+    return [replace(task, fold=replace(task.fold, users=users)) for users in blocks]
+
+
 def read_events(build: Build, task: Task, columns: Collection[str]) -> pl.DataFrame:
     """Return the rows behind a task's matrix. The last are kept, for tuning's next trial."""
     kept, key = build.load(_last_events), (task.stage, task.number, tuple(columns))
@@ -184,11 +206,12 @@ def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFr
 
 
 def read_ranking(build: Build, lists: str, task: Task, depth: int) -> Ranking:
-    """Read back one task of what `lists_frame` gave."""
+    """Read back one task of what `lists_frame` gave, or one block of a task."""
+    first, last = task.codes.users[task.fold.users[[0, -1]]]
     users, items, scores = build.db.arrays(
         f"select user_code, item_code, score from {lists} "
         f"where purpose = '{task.purpose}' and fold = {task.number} and rank <= {depth} "
-        "order by user_code, rank"
+        f"and user_code between {first} and {last} order by user_code, rank"
     )
     height, width = task.codes.shape
     lengths = np.bincount(task.codes.rows(users), minlength=height)[task.fold.users]

@@ -92,6 +92,11 @@ class Recommender(Settings):
     def only_repeats(self) -> bool:
         return False
 
+    @property
+    def scores_items(self) -> bool:
+        """Whether it can make a "more like this" list, from one item alone."""
+        return False
+
     # Content.
 
     @property

@@ -88,6 +88,10 @@ class BuiltIn(Recommender):
         return self.algorithm.only_repeats
 
     @property
+    def scores_items(self) -> bool:
+        return self.algorithm.scores_strangers
+
+    @property
     def reads_content(self) -> bool:
         return isinstance(self.algorithm, ContentAlgorithm)
 

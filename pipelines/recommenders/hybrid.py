@@ -1,7 +1,8 @@
 """A combination of other recommenders' lists."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +10,10 @@ from pydantic import NonNegativeFloat, model_validator
 
 from pipelines.folds.purposes import Stage
 from pipelines.folds.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
-from pipelines.folds.tasks import Task, read_ranking, read_tasks
+from pipelines.folds.tasks import Task, in_blocks, read_ranking, read_tasks
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
+from pipelines.scratch import scratch_folder
 from pipelines.warehouse.build import Build
 from recsys.combiner import Learnt, learn
 from recsys.contract import Effort, Family
@@ -21,6 +23,7 @@ from recsys.settings import Names, quoted, require_known
 from recsys.topk import Ranking
 
 _SAMPLE = 5000  # test users on whom the hybrid is tried without content or behaviour
+_BLOCK_USERS = 10_000  # going live, only so many users' pools are in memory at once
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,14 @@ class Hybrid(Recommender):
         return list(LEARNING_DEPS) if self.is_learnt else []
 
     def rankings(self, job: Job) -> list[Ranking]:
+        if job.stage != "live":
+            return self._rankings(job)
+        return [
+            Ranking.stack(self._rankings(replace(job, only=in_blocks(task, _BLOCK_USERS))))
+            for task in job.tasks
+        ]
+
+    def _rankings(self, job: Job) -> list[Ranking]:
         if not (self.is_learnt and can_learn(job.build)):
             fuse = rank_fusion([self.weights[name] if self.weights else 1 for name in self.of])
             return [self._fused(job, task, fuse) for task in job.tasks]
@@ -84,10 +95,10 @@ class Hybrid(Recommender):
         best = [read_ranking(job.build, table, task, job.depth_of(task)) for task in job.tasks]
         if learnt.method == "best member":
             return [replace(lists, scores=1 / lists.ranks) for lists in best]
-        depths, pools = map(job.depth_of, job.tasks), self._pools(job, job.stage).pools
+        pools = self._live_pools(job) if job.stage == "live" else self._pools(job, job.stage).pools
         return [
             continued(pool.ranked(learnt.combine(pool), depth), spare, depth)
-            for pool, spare, depth in zip(pools, best, depths, strict=True)
+            for pool, spare, depth in zip(pools, best, map(job.depth_of, job.tasks), strict=True)
         ]
 
     def workings(self, job: Job) -> Iterator[tuple[str, Learnt, str, Floats | None]]:
@@ -145,16 +156,9 @@ class Hybrid(Recommender):
         kept = job.build.load(_kept, job.name)
         if stage not in kept:
             tasks = job.build.load(read_tasks, stage)
-            listed = [Pool.of(job.ordered(it), self._lists(job, it, POOLED_DEPTH)) for it in tasks]
-            asking = [
-                replace(task, fold=replace(task.fold, pairs=pool.cells()))
-                for task, pool in zip(tasks, listed, strict=True)
-            ]
+            listed = [self._listed(job, task) for task in tasks]
             own_scores, views, owners = [], [], list(range(len(self.of)))
-            for index, name in enumerate(self.of):
-                own = replace(job, name=name, stage=stage, side_depth=None, only=asking)
-                found = job.colleagues.tuned(job.build, name).pair_scores(own)
-                own.fits.clear()
+            for index, found in enumerate(self._pair_scores(job, stage, tasks, listed)):
                 own_scores += found[:1] or [[pool.scores[index] for pool in listed]]
                 views += found[1:]
                 owners += [index] * len(found[1:])
@@ -164,6 +168,35 @@ class Hybrid(Recommender):
             ]
             kept[stage] = _Pools(tasks, pools, np.array(owners))
         return kept[stage]
+
+    def _live_pools(self, job: Job) -> Iterator[Pool]:
+        """Yield the same for one task at a time. Scores wait on disk, so each member fits once."""
+        with scratch_folder() as folder:
+            files = [Path(folder, f"{number}.npz") for number in range(len(self.of))]
+            listed = (self._listed(job, task) for task in job.tasks)
+            scored = self._pair_scores(job, "live", job.tasks, listed)
+            for file, found in zip(files, scored, strict=True):
+                np.savez(file, *(np.array(ways, np.float32) for ways in zip(*found, strict=True)))
+            for number, task in enumerate(job.tasks):
+                each = [_stored(file, number) for file in files]
+                scores = np.vstack([*(ways[:1] for ways in each), *(ways[1:] for ways in each)])
+                yield replace(self._listed(job, task), scores=scores)
+
+    def _listed(self, job: Job, task: Task) -> Pool:
+        return Pool.of(job.ordered(task), self._lists(job, task, POOLED_DEPTH))
+
+    def _pair_scores(
+        self, job: Job, stage: Stage, tasks: list[Task], pools: Iterable[Pool]
+    ) -> Iterator[list[list[Floats]]]:
+        """Yield each member's scores of the pools' pairs: in each of its ways, for each task."""
+        asking = [
+            replace(task, fold=replace(task.fold, pairs=pool.cells()))
+            for task, pool in zip(tasks, pools, strict=True)
+        ]
+        for name in self.of:
+            own = replace(job, name=name, stage=stage, only=asking)
+            yield job.colleagues.tuned(job.build, name).pair_scores(own)
+            own.fits.clear()
 
     def _fused(self, job: Job, task: Task, fuse: Combiner) -> Ranking:
         depth = job.depth_of(task)
@@ -183,6 +216,11 @@ def _learn(build: Build, task: Task, pool: Pool, **options: bool) -> Learnt:
         return user_values(build, "validation", [task], [lists])
 
     return learn(pool, hidden, measure, **options)
+
+
+def _stored(file: Path, number: int) -> Floats:
+    with np.load(file) as arrays:
+        return arrays[f"arr_{number}"]
 
 
 def _kept(build: Build, name: str) -> dict[str, Any]:

@@ -1,19 +1,19 @@
 """What a recommender is asked for, and the means of running an algorithm for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Protocol
 
-from pipelines.folds.purposes import Stage
+from pipelines.folds.purposes import Purpose, Stage
 from pipelines.folds.tasks import Task, read_events, read_fold, read_steps, read_tasks
 from pipelines.recommenders.fits import Fits
 from pipelines.study.options import Compute, Text
 from pipelines.warehouse.build import Build
 from recsys.content import Content
 from recsys.contract import Algorithm, Fold, Scorer
-from recsys.harness import rank
+from recsys.harness import rank_all
 from recsys.matrices import Mask
 from recsys.topk import Ranking
 
@@ -49,19 +49,17 @@ class Job:
     text: Text
     compute: Compute
     colleagues: Colleagues
-    side_depth: int | None = None
-    """The same for the test's other purposes, which are scored at one cutoff; 0 for no lists."""
+    other_depths: Mapping[Purpose, int] = field(default_factory=dict)
+    """The same for any purposes whose lists are of another length."""
     only: list[Task] | None = None
-    """Tasks to do in place of the stage's own."""
+    """Tasks to do in place of the stage's own, in order of fold."""
 
     @property
     def tasks(self) -> list[Task]:
-        tasks = self.build.load(read_tasks, self.stage) if self.only is None else self.only
-        return [task for task in tasks if self.depth_of(task)]
+        return self.build.load(read_tasks, self.stage) if self.only is None else self.only
 
     def depth_of(self, task: Task) -> int:
-        is_side = task.purpose != task.stage and self.side_depth is not None
-        return self.side_depth or 0 if is_side else self.depth
+        return self.other_depths.get(task.purpose, self.depth)
 
     @property
     def fits(self) -> Fits:
@@ -101,22 +99,21 @@ class Job:
                 for task in self.tasks
             ]
             return self.build.load(_connect, self.compute).recommend(algorithm, work)
-        rankings = []
+        rankings: list[Ranking] = []
         for wholes in self._alike(one_fold=bool(algorithm.event_columns)):
+            numbers = [whole.number for whole in wholes]
             fitting = self._fitting(algorithm, wholes, content(wholes[0]))
-            scorers = self.fits.each(algorithm.fit_key(), [it.number for it in wholes], fitting)
-            for whole, score in zip(wholes, scorers, strict=True):
-                rankings += [
-                    rank(
-                        algorithm,
-                        score,
-                        self.ordered(task, algorithm.reads_order),
-                        self.depth_of(task),
-                    )
-                    for task in self.tasks
-                    if task.number == whole.number
-                ]
+            fits = self.fits.each(algorithm.fit_key(), numbers, fitting)
+            rankings += rank_all(algorithm, fits, (self._asked(algorithm, it) for it in numbers))
         return rankings
+
+    def _asked(self, algorithm: Algorithm, number: int) -> list[tuple[Fold, int]]:
+        """Return the tasks of one fold, as the harness takes them."""
+        return [
+            (self.ordered(task, algorithm.reads_order), self.depth_of(task))
+            for task in self.tasks
+            if task.number == number
+        ]
 
     def _fitting(
         self, algorithm: Algorithm, wholes: list[Task], items: Content

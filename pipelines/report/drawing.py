@@ -63,8 +63,12 @@ class Chart:
     draw: Callable[[Database, Figure], None]
     rows: str
     """A FROM clause that has rows if there is something to draw."""
+    needs: str | None = None
+    """A relation that it reads, and that only some studies have."""
 
     def has_rows(self, db: Database) -> bool:
+        if self.needs and not db.has(self.needs):
+            return False
         return bool(db.rows(f"select 1 {self.rows} limit 1"))
 
 

@@ -18,6 +18,7 @@ from pipelines.report.drawing import (
     plain_log,
     stack_bars,
 )
+from pipelines.report.experiment_chart import ESTIMATE
 from pipelines.report.labels import measure
 from pipelines.report.tables import BAND, BAND_ORDER, HISTORY
 from pipelines.warehouse.database import Database, identifier
@@ -197,6 +198,7 @@ FIGURES: dict[str, Chart] = {
         _trend,
         "from history having count(distinct publication) > 1",
     ),
+    "experiment": ESTIMATE,
     "paper_map": _by_k("MAP of SUP, UPA and CF (Figure 1)", paper.TRIO, "accuracy", "map", "MAP"),
     "paper_jaccard": _jaccard("Similarity of the lists (Figure 3)", paper.PAIRS),
     "paper_sup_cf": _hits("Hits of SUP x CF (Figure 5a)", paper.PAIRS, 1),

@@ -5,6 +5,7 @@ import textwrap
 from pipelines.report.decision import decision
 from pipelines.report.grid import Grid, Table
 from pipelines.report.labels import protocol
+from pipelines.report.live import experiment_status
 from pipelines.report.tables import COVERAGE_KEY, TABLES
 from pipelines.warehouse.database import Database
 
@@ -36,6 +37,7 @@ def headline(db: Database) -> str:
         """
     )
     counts = f"{study}: {users:,} users, {items:,} items, {activities:,} activities"
+    status = experiment_status(db)
     paragraphs = [
         wrapped(counts, protocol(db), note),
         wrapped(*_funnel(db)),
@@ -49,6 +51,7 @@ def headline(db: Database) -> str:
         wrapped(*(f"Warning: {text}." for text in db.values("select warning from warnings"))),
         wrapped(answer, *(f"- {reason}" for reason in reasons)),
         wrapped("What to build", *(f"- {text}" for text in decision(db).paragraphs())),
+        wrapped("The experiment", *(f"- {text}" for text in status)) if status else "",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

@@ -5,7 +5,7 @@ import json
 from base64 import b64encode
 from typing import Any
 
-from pipelines.report import labels
+from pipelines.report import labels, live
 from pipelines.report.decision import TEMPLATES, decision, situations
 from pipelines.report.drawing import COLOURS, data_uri
 from pipelines.report.examples import examples
@@ -38,6 +38,7 @@ def page(db: Database) -> str:
             verdict=db.records("from verdict")[0],
             decision=decision(db),
             situations=situations(db),
+            live=live.words(db),
             protocol=labels.protocol(db),
             primary=db.records("from primary_metric")[0],
             warnings=db.values("select warning from warnings"),

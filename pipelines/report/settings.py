@@ -14,10 +14,10 @@ _COLUMN_NAMES = {
     *("user", "item", "rating", "time", "order", "id", "released", "title"),
     *("attributes", "whole_values", "segments"),
 }
-_RECOMMENDER_NAMES = {"of", "recommender", "a", "b"}
+_RECOMMENDER_NAMES = {"of", "recommender", "similar", "a", "b"}
 _CHOICES = {
     *("name", "source", "dataset", "encoding", "separator", "decimal", "date_order"),
-    *("split", "cutoffs", "primary", "catalogue", "exclude", "dates", "design"),
+    *("split", "cutoffs", "primary", "catalogue", "exclude", "dates", "design", "timezone"),
     *("votes", "weighting", "count"),
 }
 _FILES = {"path", "test", "validation", "links", "model"}

@@ -1,6 +1,6 @@
 """The tables of the report and of `recsys export`. Each only selects from the results."""
 
-from pipelines.report import paper
+from pipelines.report import live, paper
 from pipelines.report.grid import Table
 
 COVERAGE_KEY = (
@@ -238,5 +238,6 @@ TABLES = {
         """,
         facts="select coalesce(list(stage), []) as stages from funnel where dropped > 0",
     ),
+    **live.TABLES,
     **paper.TABLES,
 }

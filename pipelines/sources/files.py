@@ -55,7 +55,8 @@ class File(Layout):
 
     @classmethod
     def key_names(cls) -> list[str]:
-        return [field.alias or name for name, field in cls.model_fields.items()]
+        keys = (field.alias or name for name, field in cls.model_fields.items())
+        return [key for key in keys if key != "counted"]
 
     @model_validator(mode="before")
     @classmethod
@@ -179,6 +180,8 @@ class InteractionsFile(File, InteractionSource):
     value: Sql | None = None
     weight: Sql | None = None
     target: Sql | None = None
+    counted: Sql | None = None
+    """No key of this table: the study puts its experiment.where here, to be read with the rest."""
     attributes: Attributes | None = None
     """Columns that describe the item, to serve as content."""
 
@@ -208,7 +211,7 @@ class InteractionsFile(File, InteractionSource):
 
     @property
     def is_repeatable(self) -> bool:
-        expressions = self.where, self.value, self.weight, self.target
+        expressions = self.where, self.value, self.weight, self.target, self.counted
         return all(map(is_steady, expressions)) and super().is_repeatable
 
     def own_items(self) -> ItemSource | None:
@@ -251,9 +254,11 @@ class InteractionsFile(File, InteractionSource):
             "value": Amount,
             "weight": Weight,
             "target": Filter,
+            "counted": Filter,
         }
+        places = {"counted": "experiment.where"}
         return {
-            key: kind(db, f"interactions.{key}", text, self.time)
+            key: kind(db, places.get(key, f"interactions.{key}"), text, self.time)
             for key, kind in kinds.items()
             if (text := getattr(self, key))
         }

@@ -9,12 +9,14 @@ from pipelines.steps.combining import combining_step
 from pipelines.steps.curve import curve_step
 from pipelines.steps.ingest import ingest_steps
 from pipelines.steps.lists import ListSteps
+from pipelines.steps.live import abilities_step
 from pipelines.steps.metrics import metric_steps
-from pipelines.steps.questions import Live, purpose_steps
+from pipelines.steps.questions import purpose_steps
 from pipelines.steps.reach import reach_step
 from pipelines.steps.segments import users_step
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.significance import significance_steps
+from pipelines.steps.sizing import sizing_step
 from pipelines.steps.sql import sql_checks, sql_steps
 from pipelines.steps.titles import titles_step
 from pipelines.steps.wording import wording_step
@@ -22,10 +24,10 @@ from pipelines.study.study import Study
 from pipelines.warehouse.step import Plan, Step
 
 
-def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -> Plan:
+def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
     """Return the published steps, any others that are `wanted`, and all that those need."""
-    lists = ListSteps(study, live.k if live else 1)
-    own = purpose_steps(study, lists, live)
+    lists = ListSteps(study)
+    own = purpose_steps(study, lists)
     main = [
         *settings_steps(study),
         *ingest_steps(study),
@@ -40,7 +42,11 @@ def plan(study: Study, wanted: Collection[str] = (), live: Live | None = None) -
         curve_step(study, lists),
         combining_step(study, lists),
         wording_step(study),
+        abilities_step(study),
+        sizing_step(),
     ]
+    if not study.goes_live:
+        main = [step for step in main if step.layer != "live"]
     schemas = Schemas(main, own)
     checks = sql_checks(study.protocol.split)
     needed: dict[str, Step] = {}

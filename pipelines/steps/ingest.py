@@ -15,7 +15,7 @@ from pipelines.warehouse.step import Step
 # Every raw table has these columns, whichever of them its source leaves out.
 _INTERACTIONS = (
     "user_id varchar, item_id varchar, rating double, time timestamp, selected boolean, "
-    "ordinal double, value double, weight double, target boolean"
+    "ordinal double, value double, weight double, target boolean, counted boolean"
 )
 _ITEMS = (
     "item_id varchar, _title varchar, _released timestamp, _listable boolean, _origin varchar, "
@@ -30,11 +30,12 @@ def ingest_steps(study: Study) -> list[Step]:
     def fetcher(build: Build) -> Fetcher:
         return build.load(start_fetching)  # one a run, so its steps share a pace and speak once
 
+    interactions = study.counted_interactions
     links: dict[str, ItemSource | None] = {
         content.link: study.link_source(content) for content in study.content_sources
     }
     return [
-        _raw("raw_interactions", "The interactions", study.interactions, _INTERACTIONS, fetcher),
+        _raw("raw_interactions", "The interactions", interactions, _INTERACTIONS, fetcher),
         _raw("raw_items", "The items' content", study.item_source, _ITEMS, fetcher),
         *(
             _raw(f"raw_{kind}s", f"Each item's {kind}", source, _ITEMS, fetcher)

@@ -11,7 +11,14 @@ import numpy as np
 
 from pipelines.folds.purposes import Purpose, Stage, qualified, relation
 from pipelines.folds.scoring import LEARNING_DEPS, primary_cutoff
-from pipelines.folds.tasks import lists_frame, read_fold, task_deps
+from pipelines.folds.tasks import (
+    Task,
+    lists_frame,
+    read_cue_tasks,
+    read_fold,
+    read_tasks,
+    task_deps,
+)
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.steps.sql import GLOSSARY, view_step
@@ -23,24 +30,26 @@ from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import create_table
 from recsys.errors import Problem
+from recsys.topk import Ranking
 
 _NO_LISTS = (
     "select '' as recommender, 0 as fold, 0 as user_code, 0 as rank, 0 as item_code, "
     "0::float as score where false"
 )
+_GOES_LIVE = "select count(*) from live.lineup where ? in list_append(members, recommender)"
 
 
 class ListSteps:
     """Each recommender has private tables: its lists at each stage, and its tuning's trials."""
 
-    def __init__(self, study: Study, live_depth: int) -> None:
+    def __init__(self, study: Study) -> None:
         self._study = study
         # Two lists together are compared with one of twice the length.
         depth = max(*study.protocol.cutoffs, 2 * study.protocol.primary_metric[1])
         self._depths = {
             "test": depth,
             "validation": study.protocol.primary_metric[1],
-            "live": live_depth,
+            "live": study.live_k,
         }
         self._members = {it.name: it for it in [*study.lineup, *study.repeat_yardsticks]}
         self._tuned = [member for member in self._members.values() if member.is_tuned]
@@ -67,7 +76,13 @@ class ListSteps:
         member = self._members[name]
         return tuned(build, member, self.trials_tables(member))
 
-    def own_lists(self, members: Sequence[Member], stage: Stage, purposes: list[Purpose]) -> Step:
+    def own_lists(
+        self,
+        members: Sequence[Member],
+        stage: Stage,
+        purposes: list[Purpose],
+        name: str = "own_lists",
+    ) -> Step:
         selects = [
             f"select {literal(member.name)} as recommender, * exclude (purpose) "
             f"from {self.lists_table(member.name, stage)} "
@@ -75,7 +90,7 @@ class ListSteps:
             for member in members
         ]
         query = "\nunion all\n".join(selects or [_NO_LISTS])
-        return view_step("own_lists", "results", "The lists as they were made, in codes.", query)
+        return view_step(name, "results", "The lists as they were made, in codes.", query)
 
     def all_trials(self) -> Step:
         nulls = ", ".join(f"null::{it.type} as {name}" for name, it in TRIAL_COLUMNS.items())
@@ -103,10 +118,8 @@ class ListSteps:
             ]
             depth = build.db.value("select count(*) from catalogue")
             job = replace(self.job(build, "(fallback)", stage, depth), only=tasks)
-            found = lists_frame(
-                tasks, tuned(build, member, self.trials_tables(member)).rankings(job)
-            )
-            with build.db.viewing(found) as frame:
+            rankings = tuned(build, member, self.trials_tables(member)).rankings(job)
+            with build.db.viewing(lists_frame(tasks, rankings)) as frame:
                 rows = f"select fold, rank as place, item_code from {frame}"
                 build.db.run(f"create table fallback_items as {rows}")
 
@@ -114,7 +127,7 @@ class ListSteps:
             name="fallback_items",
             layer="recommenders",
             description="What fills a short list. One row per fold and item.",
-            definition=self._definition(member),
+            definition=self.definition(member),
             make=make,
             deps=(qualified(purpose, "test_users"), *task_deps(stage), *self.trials_tables(member)),
             uses=member.recommender.modules(),
@@ -122,43 +135,75 @@ class ListSteps:
 
     def lists_step(self, name: str, stage: Stage) -> Step:
         member, table = self._members[name], f"lists_{self._slugs[name]}"
-        recommender = member.recommender
-        hybrids = [
-            it.recommender for it in self._members.values() if name in it.recommender.members
-        ]
-        pooled, k = [hybrid.members_depth for hybrid in hybrids], self._depths["validation"]
-        depth = max([k if self._study.is_brief(member) else self._depths[stage], *pooled])
-        side_depth = 0 if member.variant_of else max([k, *pooled])
-        stages: list[Stage] = [stage, "validation"] if recommender.is_learnt else [stage]
-        # A learnt hybrid runs its members again, to score one another's lists.
-        run = [self._members[it] for it in recommender.members if recommender.is_learnt]
+        depth, other_depths = self._lengths(member, stage)
+        run = [member, *self._rerun_by(member)]
 
         def make(build: Build) -> None:
-            job = replace(self.job(build, name, stage, depth), side_depth=side_depth)
-            with blamed(name):
-                rankings = self.tuned(build, name).rankings(job)
-            if not any(hybrid.is_learnt for hybrid in hybrids):
-                job.fits.clear()
-            with build.db.viewing(lists_frame(job.tasks, rankings)) as frame:
+            tasks = self._tasks(build, member, stage)
+            job = self.job(build, name, stage, depth)
+            job = replace(job, other_depths=other_depths, only=tasks)
+            with build.db.viewing(lists_frame(tasks, self._rankings(job))) as frame:
                 build.db.run(f"create table {table} as from {frame}")
 
-        deps = task_deps(stage)
-        deps += (self.lists_table(other, own) for other in recommender.members for own in stages)
-        for one in [member, *run]:
-            deps += [*one.recommender.deps(), *self.trials_tables(one)]
-        of_members = {"members": [json.loads(self._definition(it)) for it in run]} if run else {}
+        members = [json.loads(self.definition(other)) for other in run[1:]]
         return Step(
             name=table,
             layer="ablation" if member.variant_of else "recommenders",
-            description=f"The {stage} lists of {name}. {recommender.summary()}",
-            definition=self._definition(member, depth=depth, side_depth=side_depth, **of_members),
+            description=f"The {stage} lists of {name}. {member.recommender.summary()}",
+            definition=self.definition(member, depth=depth, depths=other_depths, members=members),
             make=make,
-            deps=tuple(deps),
-            inputs=tuple(path for one in [member, *run] for path in one.recommender.inputs()),
+            deps=tuple(self._lists_deps(member, stage)),
+            inputs=tuple(path for one in run for path in one.recommender.inputs()),
             columns=GLOSSARY,
             published=False,
-            uses=tuple(module for one in [member, *run] for module in one.recommender.modules()),
+            uses=tuple(module for one in run for module in one.recommender.modules()),
         )
+
+    def _lengths(self, member: Member, stage: Stage) -> tuple[int, dict[Purpose, int]]:
+        """Return the length of its lists, and that for the purposes scored at one cutoff alone."""
+        k = self._study.protocol.primary_metric[1]
+        pooled = max((hybrid.members_depth for hybrid in self._hybrids_of(member.name)), default=0)
+        own = k if self._study.is_brief(member) else self._depths[stage]
+        return max(own, pooled), {"other": max(k, pooled), "everyone": max(k, pooled), "alike": k}
+
+    def _tasks(self, build: Build, member: Member, stage: Stage) -> list[Task]:
+        if stage == "live" and not build.db.value(_GOES_LIVE, member.name):
+            return []  # which one the verdict would choose was not known when this was planned
+        tasks = build.load(read_tasks, stage)
+        if member.variant_of:
+            return [task for task in tasks if task.purpose == stage]
+        if stage == "test" and member.recommender.scores_items:
+            return sorted([*tasks, *build.load(read_cue_tasks)], key=lambda task: task.number)
+        return tasks
+
+    def _rankings(self, job: Job) -> list[Ranking]:
+        with blamed(job.name):
+            is_idle = job.stage == "live" and not job.tasks
+            rankings = [] if is_idle else self.tuned(job.build, job.name).rankings(job)
+        if not any(hybrid.is_learnt for hybrid in self._hybrids_of(job.name)):
+            job.fits.clear()
+        return rankings
+
+    def _lists_deps(self, member: Member, stage: Stage) -> list[str]:
+        recommender, deps = member.recommender, task_deps(stage)
+        if stage == "live":
+            deps.append("live.lineup")
+        if stage == "test" and recommender.scores_items:
+            deps.append("main.cues")
+        stages: list[Stage] = [stage, "validation"] if recommender.is_learnt else [stage]
+        deps += (self.lists_table(name, own) for name in recommender.members for own in stages)
+        for one in [member, *self._rerun_by(member)]:
+            deps += [*one.recommender.deps(), *self.trials_tables(one)]
+        return deps
+
+    def _hybrids_of(self, name: str) -> list[Recommender]:
+        recommenders = (member.recommender for member in self._members.values())
+        return [recommender for recommender in recommenders if name in recommender.members]
+
+    def _rerun_by(self, member: Member) -> list[Member]:
+        """A learnt hybrid runs its members again, to score one another's lists."""
+        names = member.recommender.members if member.recommender.is_learnt else ()
+        return [self._members[name] for name in names]
 
     def _trials_step(self, member: Member) -> Step:
         table, entry = f"trials_{self._slugs[member.name]}", member.entry
@@ -175,7 +220,7 @@ class ListSteps:
             name=table,
             layer="tuning",
             description=f"The settings tried for {member.name}. One row per trial.",
-            definition=self._definition(
+            definition=self.definition(
                 member,
                 budget=budget,
                 tune=competes and entry.space,
@@ -189,7 +234,7 @@ class ListSteps:
             uses=member.recommender.modules(),
         )
 
-    def _definition(self, member: Member, **more: object) -> str:
+    def definition(self, member: Member, **more: object) -> str:
         text = self._study.text.model_dump() if member.recommender.reads_content else {}
         settings = {"algorithm": member.entry.algorithm} | member.recommender.settings()
         return json.dumps(settings | text | more, indent=2)

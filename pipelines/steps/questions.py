@@ -1,14 +1,13 @@
 """What sets each purpose apart: its stage, its question, and whose lists it scores."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
-from pipelines.folds.purposes import Stage
 from pipelines.steps.lists import ListSteps
+from pipelines.steps.live import alike_steps, live_steps
 from pipelines.steps.metrics import hit_metrics_step
 from pipelines.steps.settings import lineup_step
 from pipelines.steps.sql import as_view, purpose_files
+from pipelines.steps.stage import stage_step
 from pipelines.steps.tables import cutoffs_step, settings_table
 from pipelines.study.protocol import Protocol
 from pipelines.study.study import Study
@@ -19,13 +18,7 @@ _NO_ONE: dict[str, Any] = {"max_users": 0}
 _VALIDATION_USERS = 10_000  # more would slow the search without changing its choice much
 
 
-@dataclass(frozen=True)
-class Live:
-    recommender: str
-    k: int
-
-
-def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str, list[Step]]:
+def purpose_steps(study: Study, lists: ListSteps) -> dict[str, list[Step]]:
     protocol, k = study.protocol, study.protocol.primary_metric[1]
     repeats = protocol.tests_repeats
     asked = {
@@ -39,17 +32,18 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
     ]
     on_other = [it for it in [*refitted, *study.repeat_yardsticks] if it.answers(not repeats)]
     on_everyone = [member for member in refitted if member.answers(repeats)]
-    going_live = [member for member in study.lineup if live and member.name == live.recommender]
+    by_item = [member for member in refitted if member.recommender.scores_items]
     other = {"repeats": not repeats, "is_primary": False}
     other |= {} if protocol.fits_both_questions else _NO_ONE
     everyone = {"min_train": 0} if protocol.follows_calendar else _NO_ONE
     return {
         "test": [
-            _stage("test"),
+            stage_step("test"),
             _question(asked),
             cutoffs_step(protocol.cutoffs),
             lineup_step(study, study.lineup, repeats),
             lists.own_lists(study.lineup, "test", ["test"]),
+            lists.own_lists(by_item, "test", ["alike"], "cue_lists"),
             *lists.steps("test"),
         ],
         "other": [
@@ -68,20 +62,13 @@ def purpose_steps(study: Study, lists: ListSteps, live: Live | None) -> dict[str
         ],
         "sample": _scoring(protocol),
         "validation": [
-            _stage("validation"),
+            stage_step("validation"),
             _question(asked | {"min_train": 1, "max_users": _VALIDATION_USERS}),
             *_scoring(protocol),
             *lists.steps("validation"),
         ],
-        "live": [
-            _stage("live"),
-            cutoffs_step([live.k if live else k]),
-            lineup_step(study, going_live, repeats),
-            lists.own_lists(going_live, "live", ["live"]),
-            lists.fallback("live", "live"),
-            *purpose_files("live"),
-            *lists.steps("live"),
-        ],
+        "live": live_steps(study, lists),
+        "alike": alike_steps(study, lists),
     }
 
 
@@ -105,17 +92,6 @@ def _scoring(protocol: Protocol) -> list[Step]:
         as_view("results/hits.sql"),
         hit_metrics_step(protocol, [metric]),
     ]
-
-
-def _stage(stage: Stage) -> Step:
-    today = str(datetime.now(UTC).date()) if stage == "live" else None
-    return settings_table(
-        "stage",
-        "Which of the split's folds these are. One row.",
-        [{"stage": stage, "today": today}],
-        stage=Column("varchar", "test; elsewhere, validation or live."),
-        today=Column("date", "Going live, the day by which items must have been released."),
-    )
 
 
 def _question(row: dict[str, Any]) -> Step:

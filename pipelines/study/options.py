@@ -61,9 +61,12 @@ def _timezone(name: str) -> str:
     return name
 
 
+TimeZone = Annotated[str, AfterValidator(_timezone)]
+
+
 class Refresh(Settings):
     schedule: Annotated[str, AfterValidator(_cron)] | None = None
-    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    timezone: TimeZone = "UTC"
     watch: bool = True
     quiet_seconds: Count = 15
     keep: Count = 3

@@ -23,6 +23,7 @@ from pipelines.study.lineup import (
 from pipelines.study.locate import StudyFile
 from pipelines.study.options import Analysis, Compute, Refresh, Text, Tuning
 from pipelines.study.protocol import Given, Protocol, read_protocol
+from pipelines.study.serving import Experiment, Live, servable
 from recsys.errors import Problem
 
 
@@ -33,6 +34,8 @@ class Study(Data):
     text: Text = Text()
     tuning: Tuning = Tuning()
     analysis: Analysis = Analysis()
+    live: Live | None = None
+    experiment: Experiment | None = None
     refresh: Refresh = Refresh()
     compute: Compute = Compute()
     recommenders: Annotated[dict[str, Entry], Field(max_length=200)] = Field(default_factory=dict)
@@ -91,6 +94,35 @@ class Study(Data):
         names = {member.name, *member.recommender.members}
         return all(it.recommender.can_refit for it in self.lineup if it.name in names)
 
+    @property
+    def goes_live(self) -> bool:
+        return bool(self.live or self.experiment)
+
+    @property
+    def live_k(self) -> int:
+        return (self.live or Live()).k
+
+    def served(self) -> list[Member]:
+        """Return an experiment's sides, or the one named in [live]; none if the verdict chooses."""
+        if self.experiment:
+            names = {"experiment.a": self.experiment.a, "experiment.b": self.experiment.b}
+            return [self.servable(name, key) for key, name in names.items()]
+        name = self.live and self.live.recommender
+        return [self.servable(name, "live.recommender")] if name else []
+
+    def servable(self, name: str, key: str) -> Member:
+        """Return the recommender that a key names, or raise a ValueError if it cannot go live."""
+        return servable(
+            name, key, [it for it in self.lineup if not self.is_brief(it)], self.protocol
+        )
+
+    @property
+    def counted_interactions(self) -> InteractionSource:
+        """The interactions, with the filter that picks the events of an experiment."""
+        if not (self.experiment and self.experiment.where):
+            return self.interactions
+        return self.interactions.model_copy(update={"counted": self.experiment.where})
+
     @cached_property
     def split_sources(self) -> dict[str, InteractionSource | None]:
         """The user's own split, by role, in files laid out like the interactions."""
@@ -106,7 +138,7 @@ class Study(Data):
             if path and roles.setdefault(path, role) != role:
                 raise ValueError(f"protocol.{role} names the {roles[path]} file itself")
         return {
-            role: self.interactions.model_copy(update={"path": path}) if path else None
+            role: self.counted_interactions.model_copy(update={"path": path}) if path else None
             for role, path in files.items()
         }
 
@@ -139,6 +171,31 @@ class Study(Data):
                 raise ValueError(f"recommenders.{member.name}: {member.entry.algorithm} {advice}")
             if member.recommender.needs_order and not self.interactions.has_order:
                 raise ValueError(f"recommenders.{member.name}: following the order {or_order}")
+        return self
+
+    @model_validator(mode="after")
+    def _can_go_live(self) -> Self:
+        if self.goes_live and not (self.served() or self.protocol.has_sales):
+            raise ValueError(
+                f"[live]: under {self.protocol.split}, the verdict is about new items alone; go "
+                "live from a study with another split"
+            )
+        if self.live and self.live.recommender:
+            self.servable(self.live.recommender, "live.recommender")
+        similar = self.live and self.live.similar
+        if similar and not self.servable(similar, "live.similar").recommender.scores_items:
+            raise ValueError(
+                f"live.similar: {similar} scores whole users, and cannot go by one item alone. "
+                "Name one that can, such as item-knn, ease or sup"
+            )
+        if self.experiment and not self.interactions.has_time:
+            raise ValueError(
+                "[experiment] needs times, to tell which events came after a list was published; "
+                "name their column as interactions.time"
+            )
+        is_file = isinstance(self.interactions, InteractionsFile)
+        if self.experiment and self.experiment.where and not is_file:
+            raise ValueError("experiment.where needs the interactions to be a file or a query")
         return self
 
 

@@ -117,6 +117,9 @@ class Database:
         """Return a query's rows, not yet computed."""
         return self._connection.sql(sql)
 
+    def has(self, relation: str) -> bool:
+        return relation in self.values("show tables")
+
     def columns(self, relation: str) -> dict[str, str]:
         """Return each column's type, by name."""
         return {row[0]: row[1] for row in self.rows(f"describe {relation}")}

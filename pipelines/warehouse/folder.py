@@ -3,6 +3,7 @@
 results.duckdb       a link to the newest publication's database, where the system has links
 report.html          a copy of its report
 published/000042/    one publication, never changed once it has this name
+served/              what experiments served, and their looks; it cannot be made again
 owner.json           the study file that made them
 build/               the private database; safe to delete between runs
 """
@@ -25,7 +26,8 @@ if sys.platform != "win32":
 
 RESULTS, REPORT, MANIFEST = "results.duckdb", "report.html", "manifest.json"
 HISTORY = "history.parquet"  # beside the database, which an analyst may have locked
-_OWN = (RESULTS, REPORT, "owner.json", "published", "build", ".lock")
+SERVED = "served"
+_OWN = (RESULTS, REPORT, SERVED, "owner.json", "published", "build", ".lock")
 _SHARED = ("_fetched", ".embeddings", ".dagster")
 
 

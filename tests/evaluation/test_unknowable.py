@@ -29,12 +29,12 @@ LINEUP = {
     "ease": {"algorithm": "ease"},
     "next": {"algorithm": "sequence"},
     "words": {"algorithm": "content-ease", "tune": {"l2": [1.0, 10.0]}},
-    "alike": {"algorithm": "lookalike", "route": "behaviour-first"},
+    "look": {"algorithm": "lookalike", "route": "behaviour-first"},
     "trend": {"algorithm": "trending", "tune": {"half_life_days": [3.0, 30.0]}},
     "again": {"algorithm": "buy-again"},
     "luck": {"algorithm": "random"},
     "spy": {"algorithm": "spy.py:Spy"},
-    "both": {"algorithm": "hybrid", "of": ["cf", "sup", "next", "alike", "trend"]},
+    "both": {"algorithm": "hybrid", "of": ["cf", "sup", "next", "look", "trend"]},
 }
 
 
@@ -56,7 +56,7 @@ def day(rng, start, end):
 
 
 def outcome(folder, split, rows, *, items=None, **protocol):
-    """Return the trials, and the lists by stage, purpose, fold, recommender and user."""
+    """Return the trials, and the lists by stage, purpose, fold, recommender and user or item."""
     project = set_up(Project(folder), split, rows, **protocol)
     (folder / "spy.py").write_text(SPY)
     project.configure(recommenders=None).configure(recommenders=LINEUP, **(items or {}))
@@ -70,9 +70,14 @@ def outcome(folder, split, rows, *, items=None, **protocol):
         sources["filled"] = "select recommender as purpose, * from everyone.filled_lists"
         for name, source in sources.items():
             for purpose, fold, user, entries in build.db.rows(
-                f"select purpose, fold, user_id, list((item_id, score) order by rank) "
-                f"from ({source}) join users using (user_code) join catalogue using (item_code) "
-                "group by all"
+                f"""
+                select purpose, fold, if(purpose = 'alike', cue.item_id, user_id),
+                    list((listed.item_id, score) order by rank)
+                from ({source}) join catalogue as listed using (item_code)
+                left join users using (user_code)
+                left join catalogue as cue on user_code = cue.item_code
+                group by all
+                """
             ):
                 lists[name, purpose, fold, user] = entries
         hidden = build.db.rows(

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 @click.argument("what")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="A file, or a folder.")
 @click.option("--format", "layout", type=click.Choice(["csv", "parquet", "latex"]))
-@click.option("--recommender", metavar="NAME", help="Only this one; live needs it.")
-@click.option("-k", type=click.IntRange(1, 10**6), default=10, help="Live lists' length: 10.")
+@click.option("--recommender", metavar="NAME", help="Only this one; for live, the one to fit.")
+@click.option("-k", type=click.IntRange(1, 10**6), help="Live lists' length: 10.")
 @verbatim_option
 @home_option
 def command(
@@ -27,7 +27,7 @@ def command(
     output: Path | None,
     layout: str | None,
     recommender: str | None,
-    k: int,
+    k: int | None,
     verbatim: bool,
     home: Path | None,
 ) -> None:
@@ -36,7 +36,7 @@ def command(
     \b
     WHAT is one of:
       lists     the tested lists, with your ids
-      live      one recommender refitted on everything, for every user
+      live      the published live_lists; or --recommender, refitted on everything
       splits    a folder for each fold, for outside tools
       tables    the report's tables, as LaTeX and CSV
       figures   the report's figures, as SVG
@@ -49,13 +49,15 @@ def command(
     from pipelines.warehouse.faults import explained_faults
 
     file, home = locate(study), home_folder(home)
+    if what == "live" and not (recommender or k) and file.document.keys() & {"live", "experiment"}:
+        what = "live_lists"  # as published: an experiment knows of no others
     with (
         reserved_stdout() as stdout,
         explained_faults(output.absolute().parent if output else home),
     ):
         target = Output(output, layout, verbatim, Protected(file, home), stdout)
         if what in ("live", "splits"):
-            note = _export_built(file, home, what, recommender, k, target)
+            note = _export_built(file, home, what, recommender, k or 10, target)
         else:
             note = _export_published(StudyFolder(home, file), what, recommender, target)
     if output:

@@ -1,0 +1,76 @@
+"""The report's part on going live: the experiment, its size, and "more like this"."""
+
+from typing import Any
+
+from pipelines.report.decision import TEMPLATES
+from pipelines.report.grid import Table
+from pipelines.warehouse.database import Database
+from pipelines.words import Names, environment, sentence
+
+_WEEKS = "coalesce({0}.weeks::varchar, format('over {{}}', {0}.most_weeks))"
+
+TABLES = {
+    "experiment_sizes": Table(
+        "What an experiment needs",
+        """
+        To find the gain four times in five. Weeks are for today's {{ users_now | whole }} users.
+        Users are for a test of {{ over_weeks | counted("week") }}, and include those who do nothing
+        in it. Both come from a replay of this data's last weeks.
+        """,
+        f"""
+        select format('{{:.0f}}%', 100 * gain) as "Gain",
+            {_WEEKS.format("split")} as "Split: weeks", split.users as "or users",
+            {_WEEKS.format("mixed")} as "Interleaved: weeks", mixed.users as "or users "
+        from (from experiment_sizes where design = 'split') as split
+        left join (from experiment_sizes where design = 'interleave') as mixed using (gain)
+        order by gain
+        """,
+        facts="select users_now, over_weeks from experiment_sizes",
+    ),
+    "more_like_this": Table(
+        "The next item, from the last one alone",
+        """
+        Of {{ test_users | counted("test user") }}. * Clearly below the best: by over three standard
+        errors. Hybrids and models that score only whole users cannot take part.
+        """,
+        """
+        select recommender as "Recommender",
+            round(hit_users)::integer as "In the top {k}, of 1,000", behind_best as marked
+        from more_like_this
+        order by place
+        """,
+        facts="select test_users from more_like_this",
+    ),
+}
+
+
+def words(db: Database) -> Any:
+    """Return the macros of live.jinja, with the figures that they write about."""
+
+    def rows(relation: str, query: str = "from {}") -> list[dict[str, Any]]:
+        return db.records(query.format(relation)) if db.has(relation) else []
+
+    named = Names(db)
+    served = "select distinct recommender from {} where recommender is not null order by 1"
+    figures = {
+        "named": named,
+        "now": next(iter(rows("experiment")), None),
+        "experiments": rows("experiments", "from {} order by experiment desc"),
+        "served": [named(row["recommender"]) for row in rows("live_lists", served)],
+        "similar": [named(row["recommender"]) for row in rows("similar_items", served)],
+        "sizes": {
+            row["design"]: row for row in db.records("from experiment_sizes where gain = 0.1")
+        },
+        "ranking": db.records("from more_like_this order by place"),
+        "has_time": db.value("select count(time) > 0 from events"),
+        "fewest_users": db.value("from evidence"),
+    }
+    return environment(TEMPLATES).get_template("live.jinja").make_module(figures)
+
+
+def experiment_status(db: Database) -> list[str]:
+    """Return the running experiment in a few sentences, for the terminal and the UI."""
+    if not db.has("experiment"):
+        return []
+    said = words(db)
+    return [sentence(part(said.running)) for part in (said.outcome, said.estimate, said.setting)]
