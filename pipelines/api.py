@@ -67,14 +67,16 @@ def compare_studies(
     home: str | Path | None = None,
     *,
     seeds: int = 1,
-    metrics: Sequence[str] = (),
-    cutoffs: Sequence[int] = (),
+    metrics: Sequence[str] | str = (),
+    cutoffs: Sequence[int] | int = (),
     model: str | None = None,
     watcher: Watcher | None = None,
 ) -> "Comparison":
     """Do what `recsys compare` does."""
     from pipelines.compare.run import compare  # matplotlib is slow to import
 
+    metrics = [metrics] if isinstance(metrics, str) else metrics
+    cutoffs = [cutoffs] if isinstance(cutoffs, int) else cutoffs
     request, folder = Request(seeds, metrics, cutoffs, model), home_folder(home)
     if isinstance(studies, str | Path | Mapping):
         studies = [studies]

@@ -1,6 +1,7 @@
 """One comparison, from its studies to its folder."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,7 +65,8 @@ def compare(
 
 def _gather(runner: Seeds, gathering: Gathering, seeds: int) -> None:
     try:
-        for seed, publication in runner.publications(seeds):
-            gathering.add(runner.study, seed, publication)
+        with closing(runner.publications(seeds)) as publications:  # which frees the study's lock
+            for seed, publication in publications:
+                gathering.add(runner.study, seed, publication)
     except Problem as problem:
         raise Problem(f"{runner.study.name}: {problem}") from problem

@@ -4,7 +4,7 @@ Each seed has a folder like a study's, under build/seeds/. So it has its own cac
 own publication, and a comparison that was killed finds both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -39,7 +39,7 @@ class Seeds:
         for path in self.study.inputs():  # a missing file is named before any study's work
             _ = self._inputs[path]
 
-    def publications(self, count: int) -> Iterator[tuple[int, Publication]]:
+    def publications(self, count: int) -> Generator[tuple[int, Publication], None, None]:
         """Yield the results of the study's own seed, and of those that follow it."""
         first, kept = self.study.protocol.seed, dict[str, Any]()
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -36,7 +36,7 @@ def save_class(model: type, path: Path) -> None:
             f"{model.__name__} refers to something that cannot be copied ({error}). Each fold runs "
             "a copy of the class, so make that object inside fit"
         ) from error
-    libraries = ", ".join(sorted(filter(str.isidentifier, pickler.libraries)))
+    libraries = ", ".join(sorted(filter(str.isidentifier, pickler.libraries & sys.modules.keys())))
     encoded = b64encode(pickled.getvalue())
     path.write_text(
         _SCRIPT.format(libraries=libraries, name=model.__name__, pickled=encoded), "utf-8"

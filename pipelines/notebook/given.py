@@ -28,6 +28,11 @@ _DATA_TABLES = ("interactions", "items", "users")
 def name_of(study: GivenStudy) -> str:
     if isinstance(study, Mapping):
         return checked_name(study.get("name", _UNNAMED), "the study")
+    if not isinstance(study, str | PathLike):
+        raise Problem(
+            f"a study is a dict, a file's path or a preset's name, not a {type(study).__name__}. "
+            'A frame goes in a dict, as in {"interactions": frame}'
+        )
     return locate(study).name
 
 
@@ -62,7 +67,7 @@ class _Saver:
     def reworded(self, message: str) -> str:
         for path, origin in self._origins.items():
             message = message.replace(str(path), origin)
-        return message
+        return message.replace("`recsys run --accept-shrink`", "accept_shrink=True")
 
     def _plain(self, value: Any, keys: tuple[str, ...]) -> Any:
         if is_frame(value):

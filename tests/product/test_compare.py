@@ -26,7 +26,7 @@ ASKED = "--metrics", "map,tail", "--metrics", "CCOV", "--cutoffs", "3,10", "--mo
 ODD = "жанр & 100% <b>"
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="module")
 def _no_report_for_a_seed():
     with patch("pipelines.report.page.page", return_value=""):
         yield

@@ -17,10 +17,14 @@ from tests.helpers import random_items, random_pairs
 
 LISTS = "select recommender, fold, user_code, rank, item_code from lists order by all"
 CELL = """
+import abc, dataclasses
 import numpy as np
 fitted = []
 
-class Base:
+@dataclasses.dataclass
+class Base(abc.ABC):
+    unused: int = 0
+
     def fit(self, train, content):
         self.train = train
 
