@@ -44,19 +44,13 @@ class Seeds:
         first, kept = self.study.protocol.seed, dict[str, Any]()
         self._folder.mkdir(parents=True, exist_ok=True)
         waiting = f"Waiting for another comparison of {self.study.name} to finish."
-        with (
-            taking_turns(self._folder, partial(self._watcher.say, waiting)),
-            SharedSources(
-                self.study, self._folder, self._inputs, self._home, self._watcher
-            ) as read,
-        ):
+        sources = SharedSources(self.study, self._folder, self._inputs, self._home, self._watcher)
+        with taking_turns(self._folder, partial(self._watcher.say, waiting)), sources:
             for seed in range(first, first + count):
                 self._watcher.begin(f"{self.study.name}, seed {seed}")
                 own = self._own_results() if seed == first else None
-                yield (
-                    seed,
-                    own or mending(partial(self._published, seed, read, kept), self._watcher),
-                )
+                attempt = partial(self._published, seed, sources, kept)
+                yield seed, own or mending(attempt, self._watcher)
 
     def _own_results(self) -> Publication | None:
         """Return what `recsys run` published, if its files alone show that it is current."""
