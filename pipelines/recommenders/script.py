@@ -23,6 +23,7 @@ _NOT_THE_USERS = tuple(
     f"{folder}{os.sep}"
     for folder in (sysconfig.get_path("stdlib"), *recsys.__path__, *pipelines.__path__)
 )
+_COPIED_FROM_A_CELL = "<dynamic-code>"  # the file name that cloudpickle gives code
 _NOT_DATA = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/")
 _one_at_a_time = RLock()  # sys.path and sys.modules belong to the whole process
 _listening: list["Script"] = []
@@ -157,17 +158,17 @@ def _blame(path: Path) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         places = [
-            _place(frame)
-            for frame in traceback.extract_tb(error.__traceback__)
-            if Path(frame.filename).is_absolute() and _is_users(frame.filename)
+            place for frame in traceback.extract_tb(error.__traceback__) if (place := _place(frame))
         ]
         raise Problem(f"{(places or [str(path)])[-1]}: {type(error).__name__}: {error}") from error
 
 
-def _place(frame: traceback.FrameSummary) -> str:
-    if Path(frame.filename).exists() or not frame.line:
-        return f"{frame.filename}, line {frame.lineno}"
-    return f"line {frame.lineno} of its cell, `{frame.line}`"  # a cell's file is only a name
+def _place(frame: traceback.FrameSummary) -> str | None:
+    """Say where a frame is, if its code is the user's."""
+    if frame.filename == _COPIED_FROM_A_CELL:
+        return f"line {frame.lineno}, in {frame.name}"
+    is_users = Path(frame.filename).is_absolute() and _is_users(frame.filename)
+    return f"{frame.filename}, line {frame.lineno}" if is_users else None
 
 
 def _nodes(source: bytes) -> list[ast.AST]:

@@ -51,6 +51,5 @@ def test_the_notebook_runs_in_a_kernel_with_progress_and_no_warning(tmp_path):
     assert all(name in shown for name in ("MAP@10", "mine", "upa", "bestsellers"))
     assert "ndcg" in accuracy[0].data["text/html"]
     assert failure[-1].traceback == [
-        "Problem: recommender mine: line 3 of its cell, `return 1 / 0`: "
-        "ZeroDivisionError: division by zero"
+        "Problem: recommender mine: line 3, in score: ZeroDivisionError: division by zero"
     ]

@@ -128,6 +128,18 @@ def test_a_module_beside_the_notebook_counts_as_it_is_loaded(project, study, cel
     assert lists(study, project) != first
 
 
+def test_what_a_method_imports_or_reads_natively_counts_too(project, study, cell):
+    reading = "__import__('polars').read_csv(WEIGHTS).item()"
+    exec(CELL.replace("SIGN", reading).replace("super()", "import tomlkit; super()"), cell)
+    cell["WEIGHTS"], study["recommenders"] = "sign.csv", {"mine": cell["Mine"]}
+    (project.folder / "sign.csv").write_text("sign\n1\n")
+    first = lists(study, project)
+    with started(study, project) as build:
+        assert "tomlkit" in build.ensure("lists_mine").notes.libraries
+    (project.folder / "sign.csv").write_text("sign\n-1\n")
+    assert lists(study, project) != first
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -124,7 +124,7 @@ def test_an_edit_to_the_style_sheet_redoes_only_the_report(project, tmp_path):
     project.run()
     for folder in ("recsys", "pipelines", "sql"):
         shutil.copytree(ROOT / folder, tmp_path / "code" / folder)
-    with (tmp_path / "code" / "pipelines" / "report" / "page.css").open("a") as file:
+    with (tmp_path / "code" / "pipelines" / "report" / "templates" / "page.css").open("a") as file:
         file.write("/* edited */\n")
     project.built("lists_cf", "comment on table lists_cf is 'untouched'")
     project.process(cwd=tmp_path / "code").communicate()
