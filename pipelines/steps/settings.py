@@ -14,22 +14,15 @@ from pipelines.warehouse.tables import Column
 
 def settings_steps(study: Study) -> list[Step]:
     metric, k = study.protocol.primary_metric
-    measured = study.protocol.measured
-    labels = settings_table(
-        "metrics",
-        "The accuracy metrics, the study's own included. One row per metric.",
-        [{"metric": name, "label": own.label} for name, own in measured.items()],
-        metric=Column("varchar", "Its column in accuracy."),
-        label=Column("varchar", "Its name in the report."),
-    )
+    label = study.protocol.measured[metric].label
     primary = settings_table(
         "primary_metric",
         "The measure that tuning and the verdict go by. One row.",
-        [{"metric": metric, "k": k, "measure": f"{measured[metric].label}@{k}"}],
+        [{"metric": metric, "k": k, "measure": f"{label}@{k}"}],
         **shared_columns(metric="varchar", k="integer"),
         measure=Column("varchar", "Its name in the report, such as MAP@10."),
     )
-    return [_protocol(study), labels, primary, _setup(study)]
+    return [_protocol(study), primary, _setup(study)]
 
 
 def lineup_step(study: Study, members: Sequence[Member], repeats: bool) -> Step:
