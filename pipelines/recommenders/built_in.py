@@ -65,7 +65,7 @@ class BuiltIn(Recommender):
     def inputs(self) -> list[Path]:
         folder = Path(self.settings().get("model", ""))
         files = folder.rglob("*") if folder.is_absolute() else ()
-        return sorted(file for file in files if file.suffix in (".onnx", ".json"))
+        return sorted(file for file in files if ".onnx" in file.name or file.suffix == ".json")
 
     def modules(self) -> tuple[str, ...]:
         encoder = ["pipelines.embeddings"] if self._has_sentence_model else []

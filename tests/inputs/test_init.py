@@ -9,7 +9,7 @@ import pytest
 
 from pipelines.study.locate import locate
 from pipelines.study.study import Study
-from tests.helpers import ROOT, SHARED, cli, needs_real_data
+from tests.helpers import ROOT, SHARED, cli, needs_posix, needs_real_data
 from tests.inputs.reading import written
 
 NOUNS = ["mug", "lamp", "rug", "vase", "clock"]
@@ -165,6 +165,7 @@ def test_users_with_one_item_each_are_explained(init):
     assert "none of the 20 users has two" in init(table("user,item", "{u},{i}", each=1))
 
 
+@needs_posix
 def test_column_names_stay_text_in_the_study_file(init):
     odd = "a\"b'\\\n[protocol]\nseed = 7 #"
     row = json.dumps({"user": "<u>", "item": "<i>", odd: "<name>", f"review {odd}": "<said>"})

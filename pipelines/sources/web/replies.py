@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import urllib3
+from markupsafe import Markup
 from requests import Response
 
 from pipelines.sources.web import errors
@@ -64,9 +65,8 @@ def require_success(reply: Response, contact: str) -> None:
 
 
 def _refusal(code: int, body: bytes, contact: str) -> str:
-    from bs4 import BeautifulSoup  # slow to import
-
-    words = " ".join(BeautifulSoup(b"<p>" + body, "lxml").get_text(" ").split())
+    shown = body.rpartition(b"</head>")[2]  # what comes before is styles and scripts
+    words = Markup(shown.decode(errors="replace")).striptags()
     if contact:  # a site may quote the User-Agent, and this reason may be published
         words = words.replace(contact, "[your contact]")
     said = f"the site refused (HTTP {code})"
