@@ -7,4 +7,9 @@ python_logs:
   python_log_level: INFO
 retention:
   sensor:
-    purge_after_days: 7 # a sensor ticks thousands of times a day
+    purge_after_days: # a sensor ticks thousands of times a day
+      skipped: 1
+      failure: 7
+      success: 30
+  schedule:
+    purge_after_days: 30

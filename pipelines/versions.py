@@ -6,8 +6,9 @@ from pathlib import Path
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.fingerprint import digest, modules_fingerprint, source_fingerprint
+from pipelines.warehouse.folder import StudyFolder
 from pipelines.warehouse.inputs import Inputs
-from pipelines.warehouse.manifest import Version
+from pipelines.warehouse.manifest import Manifest, Version
 from pipelines.warehouse.step import Plan
 
 PUBLISHING = "results"
@@ -31,11 +32,28 @@ def recipes(study: Study, plan: Plan, inputs: Inputs, noted: Collection[Path]) -
     return found | {PUBLISHING: digest(source_fingerprint(), settings, sorted(found.items()))}
 
 
+def current_recipes(
+    study: Study, plan: Plan, folder: StudyFolder, inputs: Inputs
+) -> dict[str, str]:
+    return recipes(study, plan, inputs, noted_files(folder))
+
+
+def noted_files(folder: StudyFolder) -> list[Path]:
+    """Return the further files that the last publication's steps turned out to read."""
+    newest = folder.newest()
+    manifest = newest and Manifest.if_sound(newest)
+    return list(manifest.notes.files) if manifest else []
+
+
+def publication_rows(number: int) -> str:
+    return f"publication {number}"
+
+
 def published_versions(
     study: Study, build: Build, noted: Collection[Path], number: int
 ) -> dict[str, Version]:
     """Return the versions of a finished build, which is to be the publication of that number."""
     rows = {name: build.ensure(name).version for name in build.plan.main}
-    rows[PUBLISHING] = f"publication {number}"
+    rows[PUBLISHING] = publication_rows(number)
     found = recipes(study, build.plan, build.inputs, noted)
     return {name: Version(found[name], rows[name]) for name in rows}

@@ -4,7 +4,10 @@ import warnings
 
 import dagster as dg
 
-from pipelines.assets import slug, study_assets
+from pipelines.assets import study_assets
+from pipelines.assets.keys import slug
+from pipelines.assets.outline import outline
+from pipelines.assets.runner import Runner
 from pipelines.run import Run
 
 
@@ -15,8 +18,8 @@ def materialise(run: Run) -> None:
     warnings.filterwarnings("ignore", "coroutine .*shutdown_asyncgens", module="dagster")
     try:
         dg.materialize(
-            study_assets(name, run.build.plan, run.study.note),
-            resources={slug(name): dg.ResourceDefinition.hardcoded_resource(run)},
+            study_assets(name, outline(run.build.plan)),
+            resources={slug(name): dg.ResourceDefinition.hardcoded_resource(Runner(run))},
             run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             raise_on_error=False,
         )

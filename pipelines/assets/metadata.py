@@ -1,23 +1,34 @@
 """What the Dagster UI shows about a step."""
 
 import json
+import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 import dagster as dg
 
-from pipelines.warehouse.build import Build
+from pipelines.assets.outline import Node
 from pipelines.warehouse.database import Database
-from pipelines.warehouse.step import Step
+from pipelines.warehouse.folder import REPORT, Publication, StudyFolder
+from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.step import Check, Plan
 
+ERROR = dg.AssetCheckSeverity.ERROR
+REPORT_ROUTE = "/reports/{study}"
+SERVES_REPORTS = "RECSYS_SERVES_REPORTS"
+"""Set by `recsys ui`. Dagster's own web server has no such route."""
 _PREVIEW_ROWS, _METRIC_ROWS, _CELL_CHARACTERS = 5, 200, 200
 # The column of each metric view that is given as single numbers, which Dagster plots over time.
 _PLOTTED = {"accuracy": "map", "coverage": "ccov", "jaccard": "jaccard", "intersection": "shared"}
 
 
 def markdown(text: str) -> str:
-    """Keep text, which may hold the user's column names, from being read as markup."""
-    return re.sub(r"([\\`*\[\]<>])", r"\\\1", " ".join(text.split()))
+    """Keep text, which may hold the user's column names, from being read as markup.
+
+    Some pages show a description's source, so brackets are left alone unless they make a link.
+    """
+    return re.sub(r"[\\`*<]|\](?=[(:])", r"\\\g<0>", " ".join(text.split()))
 
 
 def code_block(text: str, language: str = "") -> dg.MarkdownMetadataValue:
@@ -26,51 +37,71 @@ def code_block(text: str, language: str = "") -> dg.MarkdownMetadataValue:
     return dg.MetadataValue.md(f"{fence}{language}\n{text}\n{fence}")
 
 
-def definition_metadata(step: Step) -> dict[str, Any]:
-    if step.language == "json":
-        return {"settings": dg.MetadataValue.json(json.loads(step.definition))}
-    return {"sql": code_block(step.definition, "sql")}
+def definition_metadata(node: Node) -> dict[str, Any]:
+    if node.language == "json":
+        return {"settings": dg.MetadataValue.json(json.loads(node.definition))}
+    return {"sql": code_block(node.definition, "sql")} if node.language else {}
 
 
-def check_results(build: Build, name: str) -> list[dg.AssetCheckResult]:
-    return [
-        dg.AssetCheckResult(
-            check_name=check.name,
-            passed=not build.problems(check),
-            description="; ".join(build.problems(check)) or None,
-            severity=dg.AssetCheckSeverity.ERROR if check.blocking else dg.AssetCheckSeverity.WARN,
-        )
-        for check in build.plan.checks_on(name)
-    ]
+def check_result(check: Check, problems: list[str]) -> dg.AssetCheckResult:
+    return dg.AssetCheckResult(
+        check_name=check.name,
+        passed=not problems,
+        description=markdown("; ".join(problems)) or None,
+        severity=ERROR if check.blocking else dg.AssetCheckSeverity.WARN,
+    )
 
 
-def step_metadata(build: Build, name: str) -> dict[str, Any]:
+def publication_metadata(
+    db: Database, folder: StudyFolder, publication: Publication
+) -> dict[str, Any]:
+    report: Any = dg.MetadataValue.path(folder.path / REPORT)
+    if os.environ.get(SERVES_REPORTS):
+        report = dg.MetadataValue.url(REPORT_ROUTE.format(study=folder.path.name))
+    verdict = _verdict(db)
+    return {
+        "answer": verdict["answer"],
+        "report": report,
+        "reasons": verdict["reasons"],
+        "headline": code_block(Manifest.of(publication).headline),
+        "publication": publication.number,
+        "results": dg.MetadataValue.path(publication.database),
+    }
+
+
+def step_metadata(
+    db: Database, plan: Plan, name: str, ensure: Callable[[str], object] = lambda name: None
+) -> dict[str, Any]:
+    """`ensure` makes a further relation, where `db` is still being built."""
     from pipelines.report.drawing import data_uri  # matplotlib is slow to import
     from pipelines.report.figures import FIGURES, available
 
-    step, db = build.plan.steps[name], build.db
-    found: dict[str, Any] = {"rebuilt": not build.ensure(name).reused}
-    if step.kind == "macro":
-        return found
-    if name in FIGURES:
+    step, found = plan.steps[name], dict[str, Any]()
+    if name in FIGURES and "lists" in plan.ancestors[name]:  # else its analysis is switched off
         for needed in ("leading_pairs", "crossing" if name == "curve" else "leaderboard"):
-            build.ensure(needed)  # they decide what is drawn
+            ensure(needed)  # they decide what is drawn
         if chart := available(db, name):
             found["chart"] = dg.MetadataValue.md(f"![{name}]({data_uri(chart, db, 'png')})")
     if name in _PLOTTED:
         found |= _numbers(db, name)
     if name == "verdict":
-        answer, reasons = db.rows("select answer, reasons from verdict")[0]
-        found |= {"answer": answer, "reasons": " ".join(reasons)}
+        found |= _verdict(db)
     columns = [
         dg.TableColumn(column, kind, markdown(step.columns.get(column, "")))
         for column, kind in db.columns(name).items()
     ]
+    # Dagster puts a schema under its own key first, which would push the answer off the screen.
+    schema = "columns" if name == "verdict" else "dagster/column_schema"
     return found | {
         "dagster/row_count": db.value(f"select count(*) from {name}"),
-        "dagster/column_schema": dg.TableSchema(columns),
+        schema: dg.TableSchema(columns),
         "preview": _table(db, name, _METRIC_ROWS if name in FIGURES else _PREVIEW_ROWS),
     }
+
+
+def _verdict(db: Database) -> dict[str, str]:
+    answer, reasons = db.rows("select answer, reasons from verdict")[0]
+    return {"answer": answer, "reasons": " ".join(reasons)}
 
 
 def _numbers(db: Database, view: str) -> dict[str, float]:

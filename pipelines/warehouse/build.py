@@ -44,7 +44,6 @@ class Build:
         self.db, self.plan, self.inputs, self.home, self.watcher = db, plan, inputs, home, watcher
         self._guard = guard
         self._built: dict[str, Built] = {}
-        self._rebuilt: list[str] = []
         self._problems: dict[str, list[str]] = {}
         self._loaded: dict[object, Any] = {}
         self._notes = Notes()  # of the step that is being made
@@ -56,11 +55,6 @@ class Build:
             if name not in plan.steps or plan.steps[name].kind != kind:
                 with db.transaction():
                     self._drop(name, kind)
-
-    def take_rebuilt(self) -> list[str]:
-        """Return the steps made anew since this was last called."""
-        rebuilt, self._rebuilt = self._rebuilt, []
-        return rebuilt
 
     def ensure(self, name: str) -> Built:
         """Bring a step up to date, after all that it depends on is up to date and sound."""
@@ -114,8 +108,6 @@ class Build:
             return stored
         version = self._make(step, recipe)
         is_same = stored is not None and stored.version == version
-        if not is_same:
-            self._rebuilt.append(step.name)
         return Built(version, reused=is_same, notes=self._notes)
 
     def _stored(self, step: Step, recipe: str) -> Built | None:

@@ -9,11 +9,6 @@ from pipelines.warehouse.manifest import Manifest
 from pipelines.warehouse.step import Step
 from recsys.errors import Problem
 
-_ADVICE = (
-    "If that is right, use `recsys run --accept-shrink`. In the UI, open the Launchpad of the "
-    "results asset, and set accept_shrink: true in its config"
-)
-
 
 class ShrinkGuard:
     """An input is known by its role, the step that reads it, as its files may move."""
@@ -31,8 +26,15 @@ class ShrinkGuard:
         if not self.accepting and (finding := self._finding(step.name, rows, usable or 0)):
             files = ", ".join(map(str, step.inputs[:1])) + ", ..." * (len(step.inputs) > 1)
             source = f"{step.name} ({files})" if files else step.name
-            raise Problem(f"{source} has {finding}, so nothing was written. {_ADVICE}")
+            raise Problem(f"{source} has {finding}, so nothing was written. {self._advice()}")
         self.usable[step.name] = usable or 0
+
+    def _advice(self) -> str:
+        op = f"{self._folder.path.name.replace('-', '_')}__results"
+        return (
+            "If that is right, use `recsys run --accept-shrink`. In the UI, open the job's "
+            f"Launchpad, and give it: ops: {{{op}: {{config: {{accept_shrink: true}}}}}}"
+        )
 
     def _finding(self, role: str, rows: int, usable: int) -> str | None:
         counted = f"{rows:,} rows" if usable == rows else f"{usable:,} usable rows of {rows:,}"

@@ -1,6 +1,6 @@
 """What a build is made of: steps, which each make one relation, and checks on them."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -74,9 +74,3 @@ class Plan:
         for name, step in self.steps.items():
             found[name] = set(step.deps).union(*(found[dep] for dep in step.deps))
         return found
-
-    def nearest(self, names: Collection[str]) -> list[str]:
-        """Return the fewest of `main` that, with what they depend on, cover `names`."""
-        covered = set(names).union(*(self.ancestors[name] for name in names)) & self.main.keys()
-        implied = set[str]().union(*(self.ancestors[name] for name in covered))
-        return [name for name in self.main if name in covered - implied]

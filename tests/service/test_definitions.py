@@ -1,13 +1,30 @@
 """What workspace.yaml loads, run in this process."""
 
 import os
+import re
+import time
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import dagster as dg
 import pytest
+from dagster._core.test_utils import create_run_for_test
 
 from pipelines.assets.metadata import code_block, markdown
+from pipelines.assets.outline import STAGES, outline, upstream
 from pipelines.definitions import defs
+from pipelines.service.loaded import load_studies
+from pipelines.service.mirror import show_publication
+from pipelines.service.overdue import timeliness
+from pipelines.service.upkeep import claim_run, fail_dead_runs, prune
+from pipelines.steps import plan
+from pipelines.study.locate import PRESETS, locate
+from pipelines.study.study import Study
 from tests.helpers import Project, random_pairs
+from tests.service.test_home import scribble
+
+Status = dg.DagsterRunStatus
 
 
 @pytest.fixture
@@ -18,7 +35,7 @@ def instance(tmp_path):
 
 @pytest.fixture
 def load(project, monkeypatch):
-    def load(*others):
+    def load(*others, project=project):
         files = [project.file, *others]
         monkeypatch.setenv("RECSYS_STUDIES", os.pathsep.join(map(str, files)))
         monkeypatch.setenv("RECSYS_HOME", str(project.home))
@@ -36,6 +53,43 @@ def materialise(loaded, *names, **options):
     )
 
 
+def failures(result):
+    events = result.get_step_failure_events()
+    return {event.step_key: event.step_failure_data.error.message for event in events}
+
+
+def ticks(loaded, context, count, sensor="watch_study"):
+    results = [loaded.resolve_sensor_def(sensor)(context) for _ in range(count)]
+    return [result for result in results if isinstance(result, dg.RunRequest)]
+
+
+def record_run(instance, request, status):
+    """Record a run as having ended so, without its work."""
+    run = create_run_for_test(instance, "refresh_study", tags=request.tags, status=status)
+    if status == Status.FAILURE:
+        instance.report_run_failed(run)
+    return run
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_graph_runs_forward_through_the_stages_to_results(preset):
+    nodes = outline(plan(Study.read(locate(preset))))
+    assert list(dict.fromkeys(node.stage for node in nodes.values())) == list(STAGES)
+    for position, node in enumerate(nodes.values()):
+        assert set(node.parents) <= set(list(nodes)[:position])
+    assert upstream(nodes, {"results"}) == nodes.keys() - {"results"}
+    assert {"interactions", "hidden", "lists_cf", "accuracy", "jaccard", "verdict"} <= set(nodes)
+    assert {"raw_items", "items", "best_ranks"} <= upstream(nodes, {"accuracy"})
+
+
+def test_with_no_study_there_is_only_the_demo(monkeypatch, tmp_path):
+    monkeypatch.delenv("RECSYS_STUDIES", raising=False)
+    monkeypatch.setenv("RECSYS_HOME", str(tmp_path))
+    loaded = defs()
+    assert {key.path[0] for key in loaded.resolve_all_asset_keys()} == {"demo"}
+    assert loaded.resolve_sensor_def("watch_demo").default_status == dg.DefaultSensorStatus.STOPPED
+
+
 @pytest.mark.slow
 def test_every_asset_explains_itself(project, load, instance):
     loaded = load()
@@ -44,13 +98,14 @@ def test_every_asset_explains_itself(project, load, instance):
         event.asset_key.path[1]: event.materialization.metadata
         for event in result.get_asset_materialization_events()
     }
-    for spec in (spec for spec in loaded.resolve_all_asset_specs() if spec.group_name == "study"):
+    for spec in loaded.resolve_all_asset_specs():
         assert spec.description
-        if not (spec.key.path[1] == "results" or spec.key.path[1].endswith("_of")):
+        if spec.key.path[1] not in ("verdict", "results"):
             assert {"sql", "settings"} & set(spec.metadata)
             assert {"dagster/row_count", "dagster/column_schema", "preview"} <= set(
                 shown[spec.key.path[1]]
             )
+    assert next(iter(shown["verdict"])) == next(iter(shown["results"])) == "answer"
     for view in ("accuracy", "coverage", "jaccard", "intersection"):
         assert "data:image/png" in shown[view]["chart"].value
     (expected,) = project.rows("select map from accuracy where recommender = 'cf' and k = 10")[0]
@@ -87,50 +142,165 @@ def test_broken_studies_leave_the_others_standing(project, load):
     loaded = load(*(project.folder / name for name in [*texts, "gone.toml"]))
     broken = [it for it in loaded.resolve_all_asset_specs() if "cannot be loaded" in it.description]
     assert len(broken) == 4
-    assert dg.AssetKey(["demo", "accuracy"]) in loaded.resolve_all_asset_keys()
     assert materialise(loaded).success
 
 
-def test_the_sensor_waits_for_files_to_rest_and_fires_once(project, load):
-    loaded, context = load(), dg.build_sensor_context()
-
-    def ticks(count):
-        results = [loaded.resolve_sensor_def("watch_study")(context) for _ in range(count)]
-        return [result for result in results if isinstance(result, dg.RunRequest)]
-
-    assert len(ticks(4)) == 1
+def test_the_sensor_waits_for_files_to_rest_and_asks_once(project, load, instance):
+    loaded, context = load(), dg.build_sensor_context(instance=instance)
+    assert ticks(loaded, context, 1) == []
+    (request,) = ticks(loaded, context, 1)
+    record_run(instance, request, Status.SUCCESS)
+    assert ticks(loaded, context, 2) == []
     for rows in (300, 310, 320):
         project.write_pairs(random_pairs()[:rows])
-        assert ticks(1) == []
-    assert [request.asset_selection for request in ticks(3)] == [None]
+        assert ticks(loaded, context, 1) == []
+    assert [request.asset_selection for request in ticks(loaded, context, 1)] == [None]
     project.configure(recommenders={"sup": None})
-    assert [request.asset_selection for request in ticks(3)] == [
-        [dg.AssetKey(["study", "results"])]
+    (request,) = ticks(loaded, context, 2)
+    assert request.asset_selection == [dg.AssetKey(["study", "results"])]
+
+
+def test_a_change_is_handled_when_it_is_published(published, load, instance):
+    loaded = load(project=published)
+    context = dg.build_sensor_context(instance=instance, cursor='["release", "0.1"]')
+    assert ticks(loaded, context, 2) == []
+    published.write_pairs(random_pairs(1))
+    assert len(ticks(loaded, context, 3)) == 2  # as neither request became a run
+
+
+@pytest.mark.parametrize("sensor", ["watch_study", "retry_study"])
+def test_a_failure_is_tried_again_after_a_wait_three_times(
+    project, load, instance, monkeypatch, sensor
+):
+    project.configure(refresh={"schedule": "0 3 * * *", "quiet_seconds": 1000})
+    loaded, context = load(), dg.build_sensor_context(instance=instance)
+    schedule = loaded.resolve_schedule_def("schedule_study")
+    requests = ticks(loaded, context, 2, sensor) or [
+        schedule(dg.build_schedule_context(instance=instance))
     ]
+    while requests:
+        record_run(instance, requests[0], Status.FAILURE)
+        assert ticks(loaded, context, 1, sensor) == []
+        with monkeypatch.context() as later:
+            later.setattr("pipelines.service.attempts.time", lambda: time.time() + 10**5)
+            requests = ticks(loaded, context, 1, sensor)
+    assert instance.get_runs_count() == 4
+    assert ticks(load(), context, 1, sensor)  # after a restart
 
 
-def test_the_sensor_watches_files_that_a_step_turned_out_to_read(project, load):
+def test_a_cancelled_run_is_not_tried_again(project, load, instance):
+    loaded, context = load(), dg.build_sensor_context(instance=instance)
+    record_run(instance, ticks(loaded, context, 2)[0], Status.CANCELED)
+    assert ticks(loaded, context, 1) == []
+
+
+def test_the_sensor_and_stale_marks_follow_a_plug_ins_helper(project, load, instance):
     helper = project.folder / "helper.py"
-    helper.touch()
-    with project.start() as run:
-        run.build.ensure("protocol").notes.files[helper] = run.inputs[helper].sha256
-        run.publish()
-    sensor, context = load().resolve_sensor_def("watch_study"), dg.build_sensor_context()
-    for size in (1, 2):
-        helper.write_text("#" * size)
-        assert [type(sensor(context)) for _ in range(2)] == [dg.SkipReason, dg.RunRequest]
+    helper.write_text("def scores(train):\n    return train @ train.T @ train\n")
+    (project.folder / "model.py").write_text(
+        "import helper\nclass Model:\n"
+        "    def fit(self, train, content): self.all = helper.scores(train)\n"
+        "    def score(self, users): return self.all[users]\n"
+    )
+    project.configure(recommenders={"mine": {"algorithm": "model.py:Model"}}).run()
+    loaded, context = load(), dg.build_sensor_context(instance=instance)
+    before = load_studies()[0].recipes
+    assert ticks(loaded, context, 2) == []
+    helper.write_text(helper.read_text() + "# edited")
+    assert len(ticks(loaded, context, 2)) == 1
+    changed = {name for name, recipe in load_studies()[0].recipes.items() if recipe != before[name]}
+    assert {"lists_mine", "accuracy"} <= changed
+    assert "lists_cf" not in changed
 
 
 @pytest.mark.slow
-def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(project, load):
-    project.run()
-    project.write_pairs(random_pairs()[:150])
-    loaded, names = load(), ("raw_interactions", "results")
-    refused = materialise(loaded, *names, raise_on_error=False)
-    assert refused.is_node_failed("study__raw_interactions")
+def test_a_short_input_fails_at_its_own_asset_unless_results_accepts_it(published, load):
+    published.write_pairs(random_pairs()[:150])
+    loaded, names = load(project=published), ("raw_interactions", "results")
+    refused = failures(materialise(loaded, *names, raise_on_error=False))
+    advice = "ops: {study__results: {config: {accept_shrink: true}}}"
+    assert advice in refused["study__raw_interactions"]
     accepting = {"ops": {"study__results": {"config": {"accept_shrink": True}}}}
     assert materialise(loaded, *names, run_config=accepting).success
-    assert project.rows("select activities from dataset_stats") == [(150,)]
+    assert published.rows("select activities from dataset_stats") == [(150,)]
+
+
+@pytest.mark.slow
+def test_a_failure_is_on_the_step_that_failed(project, load, instance):
+    (project.folder / "model.py").write_text(
+        "class Model:\n    def __init__(self, size=1): ...\n"
+        "    def fit(self, train, content): 1 / 0\n    def score(self, users): ...\n"
+    )
+    project.configure(
+        recommenders={"mine": {"algorithm": "model.py:Model", "tune": {"size": [1, 2]}}}
+    )
+    result = materialise(load(), instance=instance, raise_on_error=False)
+    assert failures(result).keys() == {"study__lists_mine", "study__trials"}
+    assert all("division by zero" in message for message in failures(result).values())
+
+    project.write_pairs([(user, item.upper()) for user, item in random_pairs()])
+    result = materialise(load(), instance=instance, raise_on_error=False)
+    assert list(failures(result)) == ["study__catalogue"]
+    made = {event.asset_key.path[1] for event in result.get_asset_materialization_events()}
+    assert not made & {"catalogue", "dataset_stats", "accuracy", "verdict"}
+    failed = [
+        check.check_name for check in result.get_asset_check_evaluations() if not check.passed
+    ]
+    assert failed == ["ids_match"]
+
+
+def test_a_recommender_that_has_left_the_file_fails_plainly(project, load, instance):
+    loaded = load()
+    project.configure(recommenders={"sup": None})
+    result = materialise(loaded, "lists_sup", instance=instance, raise_on_error=False)
+    assert "the study file has changed" in failures(result)["study__lists_sup"]
+
+
+@pytest.mark.slow
+def test_a_damaged_private_database_fails_no_run(published, load, instance):
+    (database,) = (published.results.parent / "build").glob("*.duckdb")
+    scribble(database)
+    assert materialise(load(project=published), "accuracy", instance=instance).success
+
+
+def test_only_runs_whose_process_has_gone_are_failed(instance):
+    request = dg.RunRequest()
+    alive, dead, starting = (record_run(instance, request, Status.STARTED) for _ in "abc")
+    for run in (alive, dead):
+        claim_run(instance, run.run_id)
+    ((tag, _),) = instance.get_run_by_id(dead.run_id).tags.items()
+    instance.add_run_tags(dead.run_id, {tag: f"{os.getpid()} 0"})  # its id has been reused
+    fail_dead_runs(instance, seconds_to_start=300)
+    statuses = [instance.get_run_by_id(run.run_id).status for run in (alive, dead, starting)]
+    assert statuses == [Status.STARTED, Status.FAILURE, Status.STARTED]
+
+
+@pytest.mark.slow
+def test_pruning_keeps_only_what_the_pages_show(published, load, instance):
+    loaded, key = load(project=published), dg.AssetKey(["study", "accuracy"])
+    show_publication(instance, load_studies()[0])
+    old, new = (materialise(loaded, "accuracy", instance=instance).run_id for _ in range(2))
+    prune(instance, datetime.now(UTC) - timedelta(days=1))
+    assert len(instance.fetch_materializations(key, limit=9).records) == 3
+    prune(instance, datetime.now(UTC) + timedelta(days=1))
+    assert [run.run_id for run in instance.get_runs()] == [new]
+    assert len(instance.fetch_materializations(key, limit=9).records) == 1
+    assert instance.fetch_materializations(dg.AssetKey(["study", "results"]), limit=9).records
+    assert not list(Path(instance.root_directory).rglob(f"{old}*"))
+
+
+def test_results_are_overdue_an_hour_after_a_refresh_was_due(published, load, instance):
+    published.configure(refresh={"schedule": "0 3 * * *"})
+    schedule = load(project=published).resolve_schedule_def("schedule_study")
+    (study,), now, day = load_studies(), time.time(), 86400
+    assert "files changed" in timeliness(instance, study, now + 3700).description
+    show_publication(instance, study)
+    assert timeliness(instance, study, now + 3500).passed
+    assert "03:00 UTC" in timeliness(instance, study, now + 2 * day).description
+    unscheduled = replace(study, refresh=study.refresh.model_copy(update={"schedule": None}))
+    assert timeliness(instance, unscheduled, now + 2 * day).passed
+    assert isinstance(schedule(dg.build_schedule_context(instance=instance)), dg.SkipReason)
+    assert instance.fetch_observations(dg.AssetKey(["study", "results"]), limit=1).records
 
 
 def test_the_users_text_cannot_leave_a_code_block_or_a_paragraph():
@@ -141,9 +311,22 @@ def test_the_users_text_cannot_leave_a_code_block_or_a_paragraph():
     assert "\n" not in markdown(text)
 
 
-def test_a_schedule(project, load):
-    project.configure(refresh={"schedule": "0 3 * * *", "timezone": "Europe/Paris"})
-    schedule = load().resolve_schedule_def("schedule_study")
+@pytest.mark.parametrize("text", ["[a](b)", "![a](b)", "<img src=a>", "[a]: b", "*a*", "`a`"])
+def test_markup_is_escaped_but_plain_brackets_are_not(text):
+    assert markdown(text) != text == re.sub(r"\\(.)", r"\1", markdown(text))
+    assert markdown("[[content]]") == "[[content]]"
+
+
+def test_a_schedule_skips_once_the_file_drops_it_and_never_waits_for_the_lock(
+    published, load, instance
+):
+    published.configure(refresh={"schedule": "0 3 * * *", "timezone": "Europe/Paris"})
+    schedule = load(project=published).resolve_schedule_def("schedule_study")
+    context = dg.build_schedule_context(instance=instance)
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 3 * * *", "Europe/Paris")
-    assert schedule.default_status == dg.DefaultScheduleStatus.RUNNING
-    assert isinstance(schedule(), dg.RunRequest)
+    with published.start():
+        assert isinstance(schedule(context), dg.RunRequest)
+    published.write_pairs(random_pairs(1))
+    assert isinstance(schedule(context), dg.RunRequest)
+    published.configure(refresh={"schedule": None})
+    assert "no longer has this schedule" in schedule(context).skip_message

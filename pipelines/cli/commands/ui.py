@@ -1,19 +1,22 @@
 import os
-import shutil
 import signal
 import socket
+import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-import pipelines
 from pipelines.cli.options import home_option
+from pipelines.disk import taking_turns
 from pipelines.study.locate import PRESETS, named_studies
 from pipelines.warehouse.folder import home_folder
 from recsys.errors import Problem
 
 _LOOPBACK = "127.0.0.1"  # the UI has no login, and can run code
+_TICK_SECONDS = "3600"  # a tick may read a whole table, to see whether it has changed
 
 
 @click.command("ui")
@@ -21,7 +24,10 @@ _LOOPBACK = "127.0.0.1"  # the UI has no login, and can run code
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 @home_option
 def command(studies: tuple[str, ...], port: int, home: Path | None) -> None:
-    """Serve the Dagster UI on loopback, and refresh the given studies as they change."""
+    """Serve the Dagster UI on loopback, and refresh the given studies as they change.
+
+    With no study, it shows the demo.
+    """
     files = named_studies(studies)
     for file in files:
         if not file.is_file():
@@ -33,17 +39,43 @@ def command(studies: tuple[str, ...], port: int, home: Path | None) -> None:
 
     instance = home_folder(home) / ".dagster"
     instance.mkdir(parents=True, exist_ok=True)
-    if not (instance / "dagster.yaml").exists():
-        shutil.copy(Path(pipelines.__file__).with_name("dagster.yaml"), instance)
-    os.environ.update(
-        DAGSTER_HOME=str(instance),
-        RECSYS_HOME=str(instance.parent),
-        RECSYS_STUDIES=os.pathsep.join(map(str, files)),
-    )
-    click.echo(f"Starting the UI at http://{_LOOPBACK}:{port}. Stop it with Ctrl-C.")
-    # A background job ignores SIGINT, and Dagster would then ignore SIGTERM too.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.chdir(instance)  # or a pipelines.py of the user's own would shadow ours
-    python = [sys.executable, "-W", "ignore:Function `dev_command` is superseded"]
-    dagster = ["-m", "dagster", "dev", "--log-level", "warning", "-m", "pipelines.definitions"]
-    os.execv(sys.executable, [*python, *dagster, "--host", _LOOPBACK, "--port", str(port)])
+
+    def refuse() -> None:
+        raise Problem(
+            f"another `recsys ui` serves {instance.parent}. Stop it and name all the studies in "
+            "one command, or use another --home"
+        )
+
+    with taking_turns(instance, refuse):
+        click.echo(f"Starting the UI at http://{_LOOPBACK}:{port}. Stop it with Ctrl-C.")
+        _serve(instance, files, port)
+    click.echo("The UI has stopped.")
+
+
+def _serve(instance: Path, files: list[Path], port: int) -> None:
+    settings = {
+        "DAGSTER_HOME": str(instance),
+        "DAGSTER_SCHEDULE_GRPC_TIMEOUT_SECONDS": _TICK_SECONDS,
+        "DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS": _TICK_SECONDS,
+        "RECSYS_HOME": str(instance.parent),
+        "RECSYS_SERVES_REPORTS": "1",
+        "RECSYS_STUDIES": os.pathsep.join(map(str, files)),
+    }
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A background job ignores SIGINT. Its runs would too, and so could not be cancelled.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with (
+        (instance / "ui.log").open("wb") as log,
+        subprocess.Popen(
+            [sys.executable, "-m", "pipelines.service.server", _LOOPBACK, str(port)],
+            cwd=instance,  # or a pipelines.py of the user's own would shadow ours
+            env=os.environ | settings,
+            stdin=subprocess.PIPE,  # the server stops when this closes
+            stdout=log,
+            stderr=log,
+        ) as server,
+        suppress(KeyboardInterrupt),
+    ):
+        while server.poll() is None:
+            time.sleep(0.5)  # on Windows, Ctrl-C does not interrupt a wait
+        raise Problem(f"the UI has stopped by itself; {log.name} may say why")

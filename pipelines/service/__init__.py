@@ -1,0 +1,1 @@
+"""What keeps studies running unattended, and the server that shows them."""
