@@ -1,5 +1,6 @@
 """What a reply means, and reading its body within limits."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -65,7 +66,7 @@ def require_success(reply: Response, contact: str) -> None:
 
 
 def _refusal(code: int, body: bytes, contact: str) -> str:
-    shown = body.rpartition(b"</head>")[2]  # what comes before is styles and scripts
+    shown = re.split(rb"</(?:head|style)>", body)[-1]  # a reader sees nothing before these
     words = Markup(shown.decode(errors="replace")).striptags()
     if contact:  # a site may quote the User-Agent, and this reason may be published
         words = words.replace(contact, "[your contact]")
