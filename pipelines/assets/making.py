@@ -51,7 +51,7 @@ class _Recorder:
         if node.name == PUBLISHING:
             publication = self._run.publish()
             self._note(node, publication_rows(publication.number))
-            metadata = publication_metadata(self._build.db, self._run.folder, publication)
+            metadata = publication_metadata(self._run.folder, publication)
         else:
             self._note(node, self._build.ensure(node.name).version)
             metadata = self._metadata(node)

@@ -12,7 +12,9 @@ from pipelines.assets.outline import Node
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.folder import REPORT, Publication, StudyFolder
 from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.results import opened
 from pipelines.warehouse.step import Check, Plan
+from recsys.errors import Problem
 
 ERROR = dg.AssetCheckSeverity.ERROR
 REPORT_ROUTE = "/reports/{study}"
@@ -52,17 +54,18 @@ def check_result(check: Check, problems: list[str]) -> dg.AssetCheckResult:
     )
 
 
-def publication_metadata(
-    db: Database, folder: StudyFolder, publication: Publication
-) -> dict[str, Any]:
+def publication_metadata(folder: StudyFolder, publication: Publication) -> dict[str, Any]:
     report: Any = dg.MetadataValue.path(folder.path / REPORT)
     if os.environ.get(SERVES_REPORTS):
         report = dg.MetadataValue.url(REPORT_ROUTE.format(study=folder.path.name))
-    verdict = _verdict(db)
-    return {
-        "answer": verdict["answer"],
-        "report": report,
-        "reasons": verdict["reasons"],
+    try:
+        with opened(publication) as db:
+            verdict = _verdict(db)
+            reasons = verdict.pop("reasons")  # long enough to push the link off the screen
+            found = verdict | {"report": report} | _experiment(db) | {"reasons": reasons}
+    except Problem as problem:  # an analyst may have locked it; the headline has the verdict too
+        found = {"report": report, "note": str(problem)}
+    return found | {
         "headline": code_block(Manifest.of(publication).headline),
         "publication": publication.number,
         "results": dg.MetadataValue.path(publication.database),
@@ -73,15 +76,12 @@ def step_metadata(
     db: Database, plan: Plan, name: str, ensure: Callable[[str], object] = lambda name: None
 ) -> dict[str, Any]:
     """`ensure` makes a further relation, where `db` is still being built."""
-    from pipelines.report.drawing import data_uri  # matplotlib is slow to import
-    from pipelines.report.figures import FIGURES, available
+    from pipelines.report.figures import FIGURES  # matplotlib is slow to import
 
     step, found = plan.steps[name], dict[str, Any]()
     if name in FIGURES and "lists" in plan.ancestors[name]:  # else its analysis is switched off
-        for needed in ("leading_pairs", "crossing" if name == "curve" else "leaderboard"):
-            ensure(needed)  # they decide what is drawn
-        if chart := available(db, name):
-            found["chart"] = dg.MetadataValue.md(f"![{name}]({data_uri(chart, db, 'png')})")
+        ensure("leading_pairs")  # it and the leaderboard decide what is drawn
+        found |= _chart(db, name)
     if name in _PLOTTED:
         found |= _numbers(db, name)
     if name == "verdict":
@@ -99,9 +99,32 @@ def step_metadata(
     }
 
 
+def _chart(db: Database, name: str, label: str = "chart") -> dict[str, Any]:
+    from pipelines.report.drawing import data_uri
+    from pipelines.report.figures import available
+
+    chart = available(db, name)
+    return {label: dg.MetadataValue.md(f"![{name}]({data_uri(chart, db, 'png')})")} if chart else {}
+
+
+def _experiment(db: Database) -> dict[str, Any]:
+    """Dagster plots the numbers over time. It has no interval until outcomes differ."""
+    if not db.has("experiment"):
+        return {}
+    (look,) = db.records("from experiment")
+    state = f"{look['winner']} wins" if look["winner"] else look["decision"]
+    numbers = ("users", "difference", "low", "high")
+    return {
+        "experiment": f"{look['a']} against {look['b']}: {state}",
+        **_chart(db, "experiment", "experiment chart"),
+        **{f"experiment {name}": look[name] for name in numbers if look[name] is not None},
+    }
+
+
 def _verdict(db: Database) -> dict[str, str]:
-    answer, reasons = db.rows("select answer, reasons from verdict")[0]
-    return {"answer": answer, "reasons": " ".join(reasons)}
+    (verdict,) = db.records("from verdict")
+    choice = {"to build": verdict["choice"]} if verdict.get("choice") else {}
+    return {"answer": verdict["answer"], **choice, "reasons": " ".join(verdict["reasons"])}
 
 
 def _numbers(db: Database, view: str) -> dict[str, float]:

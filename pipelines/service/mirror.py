@@ -63,7 +63,7 @@ def _report(
     for node in nodes:
         key = asset_key(loaded.name, node.name)
         if node.name == PUBLISHING:
-            metadata = publication_metadata(db, loaded.folder, publication)
+            metadata = publication_metadata(loaded.folder, publication)
         elif is_ours and node.name in relations and node.name in steps.steps:
             metadata = step_metadata(db, steps, node.name)
         else:

@@ -15,7 +15,7 @@ from pipelines.warehouse.folder import REPORT, home_folder
 
 # A report holds the user's data, and so gets no access to Dagster's API beside it.
 _REPORT_HEADERS = {
-    "Content-Security-Policy": "sandbox allow-downloads allow-popups",
+    "Content-Security-Policy": "sandbox allow-scripts allow-downloads allow-modals allow-popups",
     "Cache-Control": "no-store",
 }
 # Dagster fits six stages to a laptop's screen by shrinking their names to 9 pixels.

@@ -22,6 +22,7 @@ from pipelines.steps import plan
 from pipelines.study.locate import PRESETS, locate
 from pipelines.study.study import Study
 from tests.helpers import Project, random_pairs
+from tests.live.shop import Shop, day
 from tests.service.test_home import scribble
 
 Status = dg.DagsterRunStatus
@@ -113,6 +114,21 @@ def test_every_asset_explains_itself(project, load, instance):
     checks = {it.check_name: it.passed for it in result.get_asset_check_evaluations()}
     assert all(checks.values())
     assert {"no_hidden_pair_trains", "ranks_dense_and_unique", "ids_match"} <= set(checks)
+
+
+@pytest.mark.slow
+def test_results_shows_a_running_experiment(tmp_path, load, instance):
+    shop = Shop(tmp_path / "shop", experiment={"a": "cf", "b": "sup"})
+    shop.publish(day(1))
+    shop.add(*((f"u{user}", "i1", day(2), user, "buy") for user in range(20)))
+    assert materialise(load(project=shop), "results", instance=instance).success
+    shown = instance.get_latest_materialization_event(dg.AssetKey(["study", "results"]))
+    metadata = shown.asset_materialization.metadata
+    assert metadata["experiment"].value == "cf against sup: keep going"
+    assert [(metadata["experiment difference"].value,)] == shop.rows(
+        "select difference from experiment"
+    )
+    assert "data:image/png" in metadata["experiment chart"].value
 
 
 @pytest.mark.slow
@@ -292,13 +308,13 @@ def test_pruning_keeps_only_what_the_pages_show(published, load, instance):
 def test_results_are_overdue_an_hour_after_a_refresh_was_due(published, load, instance):
     published.configure(refresh={"schedule": "0 3 * * *"})
     schedule = load(project=published).resolve_schedule_def("schedule_study")
-    (study,), now, day = load_studies(), time.time(), 86400
+    (study,), now, days = load_studies(), time.time(), 86400
     assert "files changed" in timeliness(instance, study, now + 3700).description
     show_publication(instance, study)
     assert timeliness(instance, study, now + 3500).passed
-    assert "03:00 UTC" in timeliness(instance, study, now + 2 * day).description
+    assert "03:00 UTC" in timeliness(instance, study, now + 2 * days).description
     unscheduled = replace(study, refresh=study.refresh.model_copy(update={"schedule": None}))
-    assert timeliness(instance, unscheduled, now + 2 * day).passed
+    assert timeliness(instance, unscheduled, now + 2 * days).passed
     assert isinstance(schedule(dg.build_schedule_context(instance=instance)), dg.SkipReason)
     assert instance.fetch_observations(dg.AssetKey(["study", "results"]), limit=1).records
 
