@@ -28,7 +28,6 @@ class Lookalike(ContentEase):
         "route": ("content-first", "behaviour-first"),
         "recency": RECENCIES,
         "smoothing": (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0),
-        "l2": (0.3, 1.0, 3.0, 10.0, 30.0),
         "beta": (0.0, 0.2, 0.4, 0.6, 0.8),
     }
 
