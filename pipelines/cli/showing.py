@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipelines.report.examples import Item, examples
 from pipelines.warehouse.database import Database
-from pipelines.words import counted, day, sentence
+from pipelines.words import Names, counted, day, sentence
 from recsys.errors import Problem
 from recsys.settings import quoted, require_known
 
@@ -13,11 +13,13 @@ def user_page(db: Database, user: str, only: Sequence[str], history: int) -> str
     if not db.values("from duckdb_functions() where function_name = 'examples_of'"):
         raise Problem("these results are older than `recsys show`; run the study again")
     board = dict(db.rows("select recommender, family from leaderboard order by place"))
-    for name in only:
-        try:
-            require_known("recommender", name, board)
-        except ValueError as error:
-            raise Problem(str(error)) from error
+    named = Names(db)
+    aliases = {named(name): name for name in board}  # as the report calls them
+    try:
+        for name in only:
+            require_known("recommender", name, aliases | board)
+    except ValueError as error:
+        raise Problem(str(error)) from error
     (example,) = examples(db, [_test_user(db, user)])
     (fold,) = db.records("from folds where fold = ?", example.hidden[0]["fold"])
     since = f", from {day(fold['starts'])}" if fold["starts"] else ""
@@ -28,10 +30,10 @@ def user_page(db: Database, user: str, only: Sequence[str], history: int) -> str
         _part(f"History: {len(shown):,} of {len(example.history):,}{order}", shown),
         _part(f"Hidden: {len(example.hidden):,}", example.hidden),
     ]
-    for name in only or board:
+    for name in [aliases.get(name, name) for name in only] or board:
         listed = example.lists[name]
         hits = counted(sum(item["hit"] for item in listed), "hit")
-        parts.append(_part(f"{name} ({board[name]}): {hits}", listed))
+        parts.append(_part(f"{named(name)} ({board[name]}): {hits}", listed))
     return "\n\n".join(parts)
 
 

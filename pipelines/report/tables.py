@@ -130,8 +130,8 @@ TABLES = {
     "hits": Table(
         "Whose hits, at K = {k}",
         "Different hits alone prove nothing: two lists are twice as long as one. A pair "
-        "complements only if together it finds more than A, the better one, does at twice the "
-        "length.",
+        "complements only if together it finds more than A, the higher on the leaderboard, "
+        "does at twice the length.",
         f"""
         select a as "A", b as "B", only_a as "Only A", shared as "Both", only_b as "Only B",
             together as "Together", better_at_2k as "A at 2K"

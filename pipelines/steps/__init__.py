@@ -13,7 +13,6 @@ from pipelines.steps.live import abilities_step
 from pipelines.steps.metrics import metric_steps
 from pipelines.steps.questions import purpose_steps
 from pipelines.steps.reach import reach_step
-from pipelines.steps.segments import users_step
 from pipelines.steps.settings import settings_steps
 from pipelines.steps.significance import significance_steps
 from pipelines.steps.sizing import sizing_step
@@ -34,7 +33,6 @@ def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
         *sql_steps(study.protocol, study.attributes),
         *own.pop("test"),
         titles_step(),
-        users_step(study.users),
         lists.all_trials(),
         *metric_steps(study.protocol),
         reach_step(study, lists),

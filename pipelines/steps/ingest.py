@@ -21,6 +21,7 @@ _ITEMS = (
     "item_id varchar, _title varchar, _released timestamp, _listable boolean, _origin varchar, "
     "_fetched_at timestamp"
 )
+_USERS = "user_id varchar, segment_by varchar, segment varchar"
 
 
 def ingest_steps(study: Study) -> list[Step]:
@@ -37,6 +38,7 @@ def ingest_steps(study: Study) -> list[Step]:
     return [
         _raw("raw_interactions", "The interactions", interactions, _INTERACTIONS, fetcher),
         _raw("raw_items", "The items' content", study.item_source, _ITEMS, fetcher),
+        _raw("raw_users", "The users' segments", study.users, _USERS),
         *(
             _raw(f"raw_{kind}s", f"Each item's {kind}", source, _ITEMS, fetcher)
             for kind, source in links.items()
@@ -94,7 +96,7 @@ def _modules(source: Source) -> Iterator[str]:
 def _usable(source: Source) -> str:
     """Return SQL for whether a row has all that the study reads from it."""
     if not isinstance(source, InteractionSource):
-        return "item_id is not null"
+        return f"{'item_id' if isinstance(source, ItemSource) else 'user_id'} is not null"
     needed = ["user_id", "item_id"]
     if source.has_time:
         needed.append("time")

@@ -135,7 +135,7 @@ def test_no_chart_has_two_lines_of_one_colour_or_cuts_a_label_off(paper):
     ],
 )
 def test_the_curves_sentence_fits_its_points(leads, crossing, words):
-    curve = [{"difference": lead, "users_per_item": 9} for lead in leads]
+    curve = [{"difference": lead, "users_per_item": 9, "low": 1, "high": 2} for lead in leads]
     nothing = {"figures": {}, "tables": {"curve": SimpleNamespace(rows=[])}}
     template = environment(TEMPLATES).get_template("evidence/curve.html")
     assert words in template.render(nothing, curve=curve, crossing=crossing)

@@ -35,4 +35,5 @@ def test_it_says_why_it_cannot(project):
         'no user "o\'brien"; its users have ids such as "u' in project.cli("show", "o'brien").stderr
     )
     assert 'user "brief" was not tested' in project.cli("show", "brief").stderr
+    assert "bestsellers (" in project.cli("show", "u1", "--recommender", "bestsellers").stdout
     assert 'did you mean "sup"' in project.cli("show", "u1", "--recommender", "supp").stderr
