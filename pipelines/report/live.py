@@ -7,23 +7,23 @@ from pipelines.report.grid import Table
 from pipelines.warehouse.database import Database
 from pipelines.words import Names, environment, sentence
 
-_WEEKS = "coalesce({0}.weeks::varchar, format('over {{}}', {0}.most_weeks))"
 
 TABLES = {
     "experiment_sizes": Table(
         "What an experiment needs",
         """
-        To find the gain four times in five. Weeks are for today's {{ users_now | whole }} users.
+        To find it four times in five. Weeks are for today's {{ users_now | whole }} users.
         Users are for a test of {{ over_weeks | counted("week") }}, and include those who do nothing
         in it. Both come from a replay of this data's last weeks.
         """,
-        f"""
-        select format('{{:.0f}}%', 100 * gain) as "Gain",
-            {_WEEKS.format("split")} as "Split: weeks", split.users as "or users",
-            {_WEEKS.format("mixed")} as "Interleaved: weeks", mixed.users as "or users "
-        from (from experiment_sizes where design = 'split') as split
-        left join (from experiment_sizes where design = 'interleave') as mixed using (gain)
-        order by gain
+        """
+        select if(design = 'split', 'Split', 'Interleaved') as "Design",
+            format('{:.0f}% more {}', 100 * gain, if(design = 'split', 'in all', 'from the lists'))
+                as "To find",
+            coalesce(weeks::varchar, format('over {}', most_weeks)) as "Weeks", users as "Or users"
+        from experiment_sizes
+        where gain >= 0.05
+        order by design desc, gain
         """,
         facts="select users_now, over_weeks from experiment_sizes",
     ),

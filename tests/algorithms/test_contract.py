@@ -8,8 +8,10 @@ import pytest
 
 from recsys import harness, machine
 from recsys.algorithms import ALGORITHMS
-from recsys.harness import recommend, recommend_all
-from recsys.matrices import Csr
+from recsys.contract import Histories
+from recsys.harness import rank, recommend, recommend_all
+from recsys.matrices import Csr, diagonal
+from recsys.topk import top_k
 from tests.algorithms.worlds import fold_of, random_world
 
 
@@ -93,6 +95,21 @@ def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeyp
         plain = recommend(model, fold, content, 90)
         assert shared.rows() == plain.rows()
         assert shared.scores == pytest.approx(plain.scores, rel=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(90, 45), (45, 90)])
+@pytest.mark.parametrize("name", [name for name in ALGORITHMS if ALGORITHMS[name].scores_strangers])
+def test_an_item_is_scored_as_a_user_with_only_that_item_would_be(name, shape):
+    model, (whole, content), width = ALGORITHMS[name](), random_world(8, *shape), shape[1]
+    trains = [whole.train.toarray() * (np.arange(shape[0]) != user)[:, None] for user in range(3)]
+    folds = [fold_of(train, np.array([user])) for user, train in enumerate(trains)]
+    sold, selves = np.flatnonzero(trains[0].any(axis=0)), diagonal(width)
+    plain = model.fit(folds[0].training(model.event_columns), content)
+    expected = top_k(plain(Histories(np.zeros_like(sold), selves[sold])), width, selves[sold])
+    shared = next(model.fit_all(folds, content))
+    found = rank(model, shared, replace(folds[0], users=sold, exclude=selves, of_items=True), width)
+    assert found.matrix().toarray() == pytest.approx(expected.matrix().toarray(), abs=1e-6)
+    assert found.lengths.any()
 
 
 @pytest.mark.parametrize("recency", [0.0, 1.5])
