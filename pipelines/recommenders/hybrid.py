@@ -23,7 +23,7 @@ from recsys.settings import Names, quoted, require_known
 from recsys.topk import Ranking
 
 _SAMPLE = 5000  # test users on whom the hybrid is tried without content or behaviour
-_BLOCK_USERS = 10_000  # going live, only so many users' pools are in memory at once
+_BLOCK_USERS = 5000  # going live, only so many users' pools are in memory at once
 
 
 @dataclass(frozen=True)
