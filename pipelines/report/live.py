@@ -7,7 +7,6 @@ from pipelines.report.grid import Table
 from pipelines.warehouse.database import Database
 from pipelines.words import Names, environment, sentence
 
-
 TABLES = {
     "experiment_sizes": Table(
         "What an experiment needs",

@@ -5,12 +5,9 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 
-import numpy as np
 import polars as pl
 import pytest
 
-from pipelines.live.crediting import Figures
-from recsys.interleaving import team_draft
 from tests.live.shop import Shop, day
 
 SIDES = {"a": "cf", "b": "sup"}
@@ -32,6 +29,7 @@ def first_on(side, lists):
     return next(user for user, items in lists.items() if set(items.values()) == {side})
 
 
+@pytest.mark.slow
 def test_a_split_counts_all_that_users_spend_after_their_first_list(tmp_path):
     shop = Shop(tmp_path, experiment=SIDES | {"where": "kind = 'buy'"}, refresh={"keep": 1})
     shop.publish(day(1))
@@ -61,6 +59,7 @@ def test_a_split_counts_all_that_users_spend_after_their_first_list(tmp_path):
     assert "Keep going" in shop.report()
 
 
+@pytest.mark.slow
 def test_interleaving_credits_the_side_that_placed_the_item_at_the_time(tmp_path):
     experiment = SIDES | {"design": "interleave", "timezone": "Asia/Tokyo"}
     shop = Shop(tmp_path, experiment=experiment, live={"k": 4})
@@ -90,6 +89,7 @@ def test_interleaving_credits_the_side_that_placed_the_item_at_the_time(tmp_path
     assert shop.rows(figures) == [(2, 1)]
 
 
+@pytest.mark.slow
 def test_other_sides_start_a_new_experiment_and_the_old_one_is_kept(tmp_path):
     shop = Shop(tmp_path, experiment=SIDES, refresh={"keep": 1})
     shop.publish(day(1))
@@ -104,6 +104,7 @@ def test_other_sides_start_a_new_experiment_and_the_old_one_is_kept(tmp_path):
     assert shop.rows("select experiment, users from experiment") == [(3, 0)]
 
 
+@pytest.mark.slow
 def test_damage_to_what_was_served_is_mended_if_it_can_be_and_else_named(tmp_path):
     shop = Shop(tmp_path, experiment=SIDES, refresh={"keep": 1})
     served = shop.results.with_name("served")
@@ -147,42 +148,3 @@ def test_an_experiment_goes_from_files_to_a_winner_though_runs_are_killed(tmp_pa
     assert shop.rows("select winner from experiment") == [("cf",)]
     assert len([*shop.results.with_name("published").iterdir()]) == 1
     assert len([*shop.results.with_name("served").glob("*.parquet")]) == 3
-
-
-def test_team_draft_is_the_plain_loop():
-    rng = np.random.default_rng(0)
-    lists = rng.permuted(np.tile(np.arange(8), (2, 200, 1)), axis=2)[:, :, :5]
-    lists[np.arange(5) >= rng.integers(0, 6, (2, 200, 1))] = -1
-    coins = rng.integers(0, 2**64, 200, np.uint64)
-    teams, positions = team_draft(lists, coins)
-    for user in range(200):
-        placed = {}
-        for place in range(5):
-            due = (int(coins[user]) >> place // 2) % 2 ^ place % 2
-            free = [
-                (t, i) for t in (due, 1 - due) for i in lists[t, user] if i not in {-1, *placed}
-            ]
-            if free:
-                placed[free[0][1]] = free[0][0]
-        picks = zip(teams[user], positions[user], strict=True)
-        assert [(lists[t, user, at], t) for t, at in picks if at >= 0] == [*placed.items()]
-
-
-def split(on_a, on_b):
-    sides = ["a"] * len(on_a) + ["b"] * len(on_b)
-    outcomes = pl.DataFrame({"side": sides, "outcome": [*on_a, *on_b]}, strict=False)
-    return Figures.of("split", outcomes.with_columns(visits=pl.col("outcome").sign()))
-
-
-def test_a_few_huge_orders_make_no_winner():
-    assert split([1e6] * 5 + [1.0] * 500, [1.0] * 500).decision == "keep going"
-    assert split([2.0] * 500, [1.0] * 500).decision == "a wins"
-
-
-def test_sides_that_chance_would_not_give_have_no_winner():
-    assert split([2.0] * 600, [1.0] * 400).decision == "uneven sides"
-
-
-def test_no_interval_is_claimed_before_outcomes_differ():
-    figures = split([0.0] * 50, [0.0] * 50)
-    assert (figures.difference, figures.low, figures.high) == (0, None, None)

@@ -2,6 +2,8 @@
 
 import csv
 from collections import Counter
+from datetime import datetime
+from unittest.mock import patch
 
 import pytest
 
@@ -90,6 +92,21 @@ def test_more_like_this_goes_by_the_last_item_alone(project):
     assert (best, second[2]) == (("on", 1000, False), True)
     following = {(f"i{n}", f"i{(n + 1) % 30}") for n in range(30)}
     assert set(project.rows("select item_id, similar_id from similar_items")) == following
+
+
+@pytest.mark.slow
+def test_an_item_goes_live_on_the_day_of_its_release_with_no_other_change(project):
+    dates = {"i0": "2031-01-02"}
+    project.write_items(
+        [it | {"out": dates.get(it["item_id"], "2000-01-01")} for it in random_items()]
+    )
+    project.configure(items={"released": "out"}, live={"recommender": "cf"})
+    listed = "select publication, bool_or(item_id = 'i0') from live_lists, about group by all"
+    for today, expected in [(1, (1, False)), (1, (1, False)), (2, (2, True))]:
+        with patch("pipelines.steps.stage.datetime") as clock:
+            clock.now.return_value = datetime(2031, 1, today)
+            project.run()
+        assert project.rows(listed) == [expected]
 
 
 def test_a_study_of_baselines_still_has_similar_items(project):
