@@ -30,7 +30,7 @@ TABLES = {
         "The next item, from the last one alone",
         """
         Of {{ test_users | counted("test user") }}. * Clearly below the best: by over three standard
-        errors. Hybrids and models that score only whole users cannot take part.
+        errors. Combinations, and models that score only whole users, cannot take part.
         """,
         """
         select recommender as "Recommender",
@@ -45,26 +45,26 @@ TABLES = {
 
 def words(db: Database) -> Any:
     """Return the macros of live.jinja, with the figures that they write about."""
-
-    def rows(relation: str, query: str = "from {}") -> list[dict[str, Any]]:
-        return db.records(query.format(relation)) if db.has(relation) else []
-
-    named = Names(db)
-    served = "select distinct recommender from {} where recommender is not null order by 1"
+    named, sizes = Names(db), db.records("from experiment_sizes where gain = 0.1")
+    newest_first = "from experiments order by experiment desc"
     figures = {
         "named": named,
-        "now": next(iter(rows("experiment")), None),
-        "experiments": rows("experiments", "from {} order by experiment desc"),
-        "served": [named(row["recommender"]) for row in rows("live_lists", served)],
-        "similar": [named(row["recommender"]) for row in rows("similar_items", served)],
-        "sizes": {
-            row["design"]: row for row in db.records("from experiment_sizes where gain = 0.1")
-        },
+        "now": db.records("from experiment")[0] if db.has("experiment") else None,
+        "experiments": db.records(newest_first) if db.has("experiments") else [],
+        "served": list(map(named, _behind(db, "live_lists"))),
+        "similar": list(map(named, _behind(db, "similar_items"))),
+        "sizes": {row["design"]: row for row in sizes},
         "ranking": db.records("from more_like_this order by place"),
         "has_time": db.value("select count(time) > 0 from events"),
         "fewest_users": db.value("from evidence"),
     }
     return environment(TEMPLATES).get_template("live.jinja").make_module(figures)
+
+
+def _behind(db: Database, lists: str) -> list[str]:
+    """Return the recommenders that made some lists, if the study publishes them."""
+    query = f"select distinct recommender from {lists} where recommender is not null order by 1"
+    return db.values(query) if db.has(lists) else []
 
 
 def experiment_status(db: Database) -> list[str]:

@@ -112,9 +112,8 @@ class Study(Data):
 
     def servable(self, name: str, key: str) -> Member:
         """Return the recommender that a key names, or raise a ValueError if it cannot go live."""
-        return servable(
-            name, key, [it for it in self.lineup if not self.is_brief(it)], self.protocol
-        )
+        in_full = [member for member in self.lineup if not self.is_brief(member)]
+        return servable(name, key, in_full, self.protocol)
 
     @property
     def counted_interactions(self) -> InteractionSource:

@@ -7,8 +7,10 @@ from unittest.mock import patch
 
 import pytest
 
+from pipelines.report.live import words
 from pipelines.study.locate import locate
 from pipelines.study.study import Study
+from pipelines.words import sentence
 from recsys.errors import Problem
 from tests.helpers import random_items, random_pairs
 from tests.live.shop import Shop, day
@@ -129,6 +131,15 @@ def test_sizes_come_from_a_replay_of_the_last_weeks(tmp_path):
     assert weeks[0] == pytest.approx((1, 4, 2, 1, 0.5, 0.75**0.5))
     assert weeks[1] == pytest.approx((2, 4, 3, 2, 2, 6**0.5))
     assert weeks[-1][0] == 4
+
+
+def test_a_small_shop_is_told_so(tmp_path):
+    with Shop(tmp_path).start() as run:
+        for name in ("experiment_sizes", "more_like_this", "evidence"):
+            run.build.ensure(name)
+        assert "too small for an experiment of 4 weeks" in sentence(
+            words(run.build.db).size_answer()
+        )
 
 
 @pytest.mark.parametrize(
