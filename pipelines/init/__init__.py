@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pipelines.init.content import choose_title
-from pipelines.init.draft import Section, render
+from pipelines.init.draft import QUESTION, Section, render
 from pipelines.init.interactions import draft_interactions
 from pipelines.init.items import draft_items
 from pipelines.init.protocol import draft_protocol
+from pipelines.init.returns import ask_about_returned_pairs
 from pipelines.init.sample import Sample
 from pipelines.init.text import draft_text
 from pipelines.init.upload import Upload
@@ -20,22 +22,33 @@ from pipelines.warehouse.database import Database
 _MOST_ABLATED = 8  # each attribute costs a run of every content recommender
 
 
-def draft_study(output: Path, interactions: Upload, items: Upload | None) -> str:
-    """Return the text of a study file. Every row has been read as a run will read it."""
+class Draft(NamedTuple):
+    text: str
+    questions: list[str]
+    """The lines of the text's questions."""
+
+
+def draft_study(output: Path, interactions: Upload, items: Upload | None) -> Draft:
+    """Draft a study file. Every row has been read as a run will read it."""
     home = output.absolute().parent.resolve()
     with scratch_folder() as folder, Database(Path(folder, "db")) as db:
         events = Sample.of(db, replace(interactions, folder=home))
         catalogue = Sample.of(db, replace(items, folder=home)) if items else None
-        read = draft_interactions(events, catalogue)
+        survey = draft_interactions(events, catalogue)
+        read = survey.section
         if catalogue:
             listed, content = draft_items(catalogue, events, read.keys["item"])
             attributes = listed.keys["attributes"]
         else:
             attributes = read.keys.get("attributes", [])
             listed, content = _title_alone(events, read, attributes), events
-        sections = [read, listed, *_method(db, read, content, attributes)]
+        protocol = draft_protocol(db)
+        ask_about_returned_pairs(survey, protocol)
+        sections = [read, listed, protocol, *_method(read, protocol, content, attributes)]
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", output.stem).strip("_-")[:64] or "study"
-    return render(name, [section for section in sections if section.keys])
+    sections = [section for section in sections if section.keys]
+    questions = [line for section in sections for line in section.account(only=QUESTION)]
+    return Draft(render(name, sections), questions)
 
 
 def _title_alone(events: Sample, read: Section, attributes: list[str]) -> Section:
@@ -46,8 +59,10 @@ def _title_alone(events: Sample, read: Section, attributes: list[str]) -> Sectio
     return section
 
 
-def _method(db: Database, read: Section, content: Sample, attributes: list[str]) -> list[Section]:
-    protocol, lineup = draft_protocol(db), Section("recommenders")
+def _method(
+    read: Section, protocol: Section, content: Sample, attributes: list[str]
+) -> list[Section]:
+    lineup = Section("recommenders")
     lineup.keys |= default_lineup(
         SPLITS[protocol.keys["split"]],
         has_content=bool(attributes),
@@ -56,9 +71,9 @@ def _method(db: Database, read: Section, content: Sample, attributes: list[str])
     )
     if not attributes:
         lineup.note("There is no content, so only collaborative recommenders are compared.")
-        return [protocol, lineup]
+        return [lineup]
     analysis = Section("analysis")
     analysis.set("curve", True, "Also show how the answer changes with fewer users.")
     if len(attributes) <= _MOST_ABLATED:
         analysis.set("ablation", True, "Also show what each attribute gives alone.")
-    return [protocol, draft_text(content, attributes), analysis, lineup]
+    return [draft_text(content, attributes), analysis, lineup]

@@ -3,6 +3,7 @@
 from pipelines.init import names
 from pipelines.init.column import Column, percent
 from pipelines.init.draft import LEFT_OUT
+from pipelines.init.events import is_named_for_dislike
 from pipelines.init.survey import Survey
 
 _MOST_RETURNS = 0.5
@@ -25,23 +26,18 @@ def _counts_with_returns(column: Column) -> bool:
         column.is_whole
         and max(numbers, key=numbers.__getitem__) == 1
         and max(numbers) > 2
-        and 0 < _negative_share(column) < 0.1
+        and 0 < column.negative_share < 0.1
     )
-
-
-def _negative_share(column: Column) -> float:
-    negative = sum(rows for number, rows in column.numbers.items() if number < 0)
-    return negative / sum(column.numbers.values())
 
 
 def drop_returns(survey: Survey, quantity: Column) -> None:
     """Many rows with none of the item are no returns, but may be views."""
-    negative = _negative_share(quantity)
+    negative = quantity.negative_share
     none = quantity.numbers.get(0, 0) / quantity.size
     if negative + none > 0 and negative < _MOST_RETURNS and none < _MOST_ZEROS:
         count = quantity.sql if quantity.fill == 1 else f"coalesce({quantity.sql}, 1)"
         why = f"{percent(negative + none)} of rows have 0 or less, and are taken to be returns"
-        survey.keep_only(quantity, f"{count} > 0", why)
+        survey.drop_returns(quantity, f"{count} > 0", why, returns=f"{quantity.sql} < 0")
     elif negative or none:
         found = f"{percent(negative + none)} of rows have 0 or less"
         survey.ask(quantity, f"{found}. Are they returns or views? To drop them, use --where.")
@@ -64,6 +60,7 @@ def choose_value(survey: Survey, quantity: Column | None) -> None:
         column.name: column
         for column in survey.undecided
         if column.numbers and not column.unread and column.fill >= _LEAST_FILL
+        if not is_named_for_dislike(column)
     }
     prices, totals = names.PRICE.candidates(money), names.LINE_TOTAL.candidates(money)
     factors: list[Column] = []
@@ -73,6 +70,9 @@ def choose_value(survey: Survey, quantity: Column | None) -> None:
         factors = [money[totals[0]]]
     elif len(prices) == 1 and "target" in section.keys:
         factors = [money[prices[0]]]
+    for column in factors or [money[name] for name in prices]:
+        if column is not quantity:
+            _drop_refunds(survey, column)
     if "value" not in survey.upload.given:
         if factors:
             section.set("value", " * ".join(column.sql for column in factors))
@@ -82,3 +82,15 @@ def choose_value(survey: Survey, quantity: Column | None) -> None:
             survey.ask(money[name], f"was this spent? Then set value = '{money[name].sql}'.")
     if quantity and quantity.name not in section.fates:
         section.record(quantity.name, LEFT_OUT, "a quantity, with no returns in it")
+
+
+def _drop_refunds(survey: Survey, money: Column) -> None:
+    """A ledger may write what was spent below 0, so only the rarer sign is taken for refunds."""
+    negative = money.negative_share
+    found = f"{percent(negative)} of rows are below 0"
+    if 0 < negative < _MOST_RETURNS * money.marked_share:
+        amount = money.sql if money.fill == 1 else f"coalesce({money.sql}, 0)"
+        why = f"{found}, and are taken to be refunds"
+        survey.drop_returns(money, f"{amount} >= 0", why, returns=f"{money.sql} < 0")
+    elif negative:
+        survey.ask(money, f"{found}. Does one sign mark refunds? Then drop them with --where.")

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from pipelines.sources.tables import item_text
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.spellings import NUMBER, TIME
-from pipelines.warehouse.database import identifier
+from pipelines.warehouse.database import identifier, literal
 
 _VALUES = 2000
 _FEW = 20
 _SHOWN = 6
 _ROWS_COMPARED = 50_000
 _LEAST_AGREEMENT = 0.95
+_NO = ("false", "f", "no", "n", "0")
+_YES = ("true", "t", "yes", "y", "1", "x")
 
 
 class Value(NamedTuple):
@@ -115,6 +117,57 @@ class Column:
     def is_whole(self) -> bool:
         return bool(self.numbers) and all(number.is_integer() for number in self.numbers)
 
+    @property
+    def is_flag(self) -> bool:
+        """Whether it says yes in some rows, and no or nothing in the others."""
+        said = [value for value in self.given if value.text not in self._nothings]
+        are_yes = all(value.number == 1 or value.text.lower() in _YES for value in said)
+        return are_yes and 0 < self.marked_share < 1
+
+    @property
+    def is_count(self) -> bool:
+        """Whether it is whole numbers that thin out after 1, as clicks do and ratings do not."""
+        if not self.is_whole or len(self.numbers) < 3 or min(self.numbers) < 0:
+            return False
+        most = max(rows for number, rows in self.numbers.items() if number > 1)
+        return self.numbers.get(1, 0) > 1.5 * most
+
+    @cached_property
+    def negative_share(self) -> float:
+        """The share of rows below 0. It counts them all, as a rare refund is not among `values`."""
+        negative = self.rows.db.value(
+            f"select sum(n) filter ({NUMBER.by_any_convention('text')} < 0) from ("
+            f"select {self.rows.text(self.name)} as text, count(*) as n from {self.rows.sql} "
+            r"where regexp_matches(text, '[(\x{2212}\p{Pd}]') group by text)"
+        )
+        return int(negative or 0) / self.size
+
+    @cached_property
+    def _nothings(self) -> list[str]:
+        """Its ways of saying that nothing happened, besides a blank."""
+        return [
+            value.text
+            for value in self.values
+            if value.number == 0 or value.text.lower() in (*TIME.blanks, *_NO)
+        ]
+
+    @property
+    def marked_share(self) -> float:
+        """The share of rows that have something other than a blank, a 0 or a no."""
+        nothing = sum(value.rows for value in self.values if value.text in self._nothings)
+        return (self.filled - nothing) / max(self.size, 1)
+
+    def condition(self, *, marked: bool) -> str:
+        """Return a study's filter for the rows that `marked_share` counts, or for the others."""
+        if self.numbers and not self.unread:
+            return f"coalesce({self.sql}, 0) {'!=' if marked else '='} 0"
+        negation = "not " if marked else ""
+        if not self._nothings:
+            return f"{self.sql} is {negation}null"
+        if self.years:  # as a date, 0000-00-00 is null
+            return f"{self.sql}::date is {negation}null"
+        return f"coalesce({self.sql}, '') {negation}in ({listed(['', *self._nothings])})"
+
     @cached_property
     def years(self) -> list[int]:
         """The years of the values that can be read as times. Empty, unless most can."""
@@ -126,12 +179,15 @@ class Column:
         read = [year for year in years if year is not None]
         return read if 2 * len(read) >= len(years) else []
 
-    def is_fixed_by(self, owner: "Column", other: "Column") -> bool:
-        """Return whether nearly all the rows of one user, or of one item, have the same value."""
+    def is_fixed_by(self, owner: "Column", other: "Column", *, as_mark: bool = False) -> bool:
+        """Return whether nearly all the rows of one user, or of one item, have the same value.
+
+        As a mark, a row's value is just whether it has one.
+        """
         rows = self.rows
         ids, value = rows.text(owner.name), rows.text(self.name)
-        if self.distinct == 1:  # then a blank is its other value
-            value = f"({value} is null)::varchar"
+        if as_mark or self.distinct == 1:  # then a blank is its other value
+            value = f"(coalesce({value}, '') in ({listed(['', *self._nothings])}))::varchar"
         some = f"some_by_{rows.value(owner.name)}"  # all the rows of some owners
         rows.db.run(
             f"create table if not exists {some} as from {rows.sql} "
@@ -157,6 +213,10 @@ class Column:
             return f"{self.distinct:,} ids, in all {self.size:,} rows"
         share = percent(self.fill)
         return f"{self.distinct:,} ids, in {self.filled:,} of {self.size:,} rows ({share})"
+
+
+def listed(texts: list[str]) -> str:
+    return ", ".join(map(literal, texts))
 
 
 def percent(share: float) -> str:

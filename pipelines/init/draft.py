@@ -1,7 +1,7 @@
 """A study file in the making: its tables, and what became of each column of the user's files."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ class Fate(NamedTuple):
     use: str
     """The key that reads it, or else LEFT_OUT or QUESTION."""
     why: str = ""
+    query: str | None = None
+    """One that would settle a question."""
 
 
 @dataclass
@@ -37,23 +39,33 @@ class Section:
     def note(self, text: str) -> None:
         self.notes.append(text)
 
-    def record(self, column: str, use: str, why: str = "") -> None:
-        self.fates.setdefault(column, []).append(Fate(use, why))
+    def record(self, column: str, use: str, why: str = "", query: str | None = None) -> None:
+        self.fates.setdefault(column, []).append(Fate(use, why, query))
 
-    def ask(self, column: str, question: str) -> None:
+    def ask(self, column: str, question: str, query: str | None = None) -> None:
         """Put a question in the study file, which can still be run as it stands."""
-        self.record(column, QUESTION, question)
+        self.record(column, QUESTION, question, query)
 
-    def account(self) -> list[str]:
+    @property
+    def asked_about(self) -> list[str]:
+        fates = self.fates.items()
+        return [name for name, own in fates if any(fate.use == QUESTION for fate in own)]
+
+    def account(self, only: str | None = None) -> list[str]:
         """Return lines that say what became of each column. Those that fared alike share one."""
         columns: dict[Fate, list[str]] = {}
         for name, fates in self.fates.items():
             for fate in fates:
-                columns.setdefault(fate, []).append(name)
+                if only in (None, fate.use):
+                    columns.setdefault(fate, []).append(name)
         lines = []
         for fate in sorted(columns, key=lambda fate: (fate.use == QUESTION, fate.use == LEFT_OUT)):
             text = ": ".join(filter(None, [quoted(columns[fate]), fate.why]))
             lines += _wrapped(text, f"  {fate.use:<12}")
+            if fate.query:  # on one line, to be copied
+                key = "query" if "query" in self.keys else "path"
+                lines.append(f"{'':<14}In place of {key}, write:")
+                lines.append(_printable(f"{'':<14}query = {_item(fate.query).as_string()}"))
         return lines
 
 
@@ -71,18 +83,11 @@ def render(name: str, sections: Sequence[Section]) -> str:
             for line in ["What became of each column:", *section.account()]:
                 table.add(tomlkit.comment(line))
         document.add(section.name, table)
-    if asked := list(_asked_about(sections)):
+    if asked := [name for section in sections for name in section.asked_about]:
         document.add(tomlkit.nl())
         for comment in _comments(f"Before you run this, read the {QUESTION} on {quoted(asked)}."):
             document.add(comment)
     return document.as_string()
-
-
-def _asked_about(sections: Sequence[Section]) -> Iterator[str]:
-    for section in sections:
-        for name, fates in section.fates.items():
-            if any(fate.use == QUESTION for fate in fates):
-                yield name
 
 
 def _item(value: Any) -> Item:
@@ -102,11 +107,14 @@ def _comments(*texts: str) -> list[Comment]:
     return [tomlkit.comment(line) for text in texts for line in _wrapped(text)]
 
 
-def _wrapped(text: str, label: str = "") -> list[str]:
+def _printable(text: str) -> str:
     """The text may quote the user's file, so nothing in it may end a comment's line."""
-    printable = "".join(character if character.isprintable() else " " for character in text)
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _wrapped(text: str, label: str = "") -> list[str]:
     return textwrap.wrap(
-        printable,
+        _printable(text),
         _WIDTH,
         initial_indent=label,
         subsequent_indent=" " * len(label),

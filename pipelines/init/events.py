@@ -3,14 +3,16 @@
 import re
 
 from pipelines.init import names
-from pipelines.init.column import Column
+from pipelines.init.column import Column, listed
 from pipelines.init.survey import Survey
-from pipelines.warehouse.database import literal
 
 # Only English is understood. Names in other words are asked about.
+_TAKEN_BACK = re.compile(
+    r"\b(dislike|unlike|remove|delete|refund|return|cancel|void|hide|downvote)(s|d|l?ed)?\b"
+    r"|thumbs? down|not interested"
+)
 _UNWANTED = re.compile(
-    r"\b(dislike|unlike|remove|delete|refund|return|cancel|void|fail|skip|hide|downvote|impression)"
-    r"(s|d|l?ed|ped)?\b|thumbs? down|not interested|view item list"
+    rf"{_TAKEN_BACK.pattern}|\b(fail|skip|impression)(s|ed|ped)?\b|view item list"
 )
 _BOUGHT = re.compile(r"\b(purchased?|buy|bought|transaction|order(ed)?)$")
 _LOOKED = re.compile(r"\b(view|pageview|pv|click|cart|addtocart|detail)(s|ed)?\b")
@@ -23,6 +25,10 @@ def holds_kinds(column: Column) -> bool:
     return column.has_few_values and are_names and not (column.numbers or column.is_constant)
 
 
+def is_named_for_dislike(column: Column) -> bool:
+    return bool(_matching(_UNWANTED, [column.name]))
+
+
 def sort_events(survey: Survey) -> bool:
     """Drop the kinds of row that show no liking, and test on purchases. Say if any was known."""
     _drop_flagged(survey)
@@ -32,29 +38,41 @@ def sort_events(survey: Survey) -> bool:
         unwanted = _matching(_UNWANTED, kinds)
         kept = [kind for kind in kinds if kind not in unwanted]
         bought = _matching(_BOUGHT, kept)
-        is_funnel = bought and _matching(_LOOKED, kept) and len(bought) < len(kept)
+        looked = _matching(_LOOKED, kept)
+        is_funnel = bought and looked and len(bought) < len(kept)
         if not (unwanted or is_funnel) or survey.owner(column) == "item":
             continue
         if unwanted and (kept or column.fill < 1):
             text = column.sql if column.fill == 1 else f"coalesce({column.sql}, '')"
             why = f"it has {column.summary}. Rows of {', '.join(unwanted)} show no liking"
-            survey.keep_only(column, f"{text} not in ({_listed(unwanted)})", why)
+            condition = f"{text} not in ({listed(unwanted)})"
+            if back := _matching(_TAKEN_BACK, unwanted):
+                returns = f"{column.sql} in ({listed(back)})"
+                survey.drop_returns(column, condition, why, returns=returns)
+            else:
+                survey.keep_only(column, condition, why)
         if is_funnel and not {"target"} & {*survey.section.keys, *survey.upload.given}:
-            survey.section.set("target", f"{column.sql} in ({_listed(bought)})")
+            survey.section.set("target", f"{column.sql} in ({listed(bought)})")
             why = f"models learn from {_some(kept)}, and are tested on {', '.join(bought)}"
             survey.section.record(column.name, "target", why)
+            if unknown := [kind for kind in kept if kind not in (*bought, *looked)]:
+                doubt = f"do rows of {_some(unknown)} show liking? If not, drop them with --where."
+                survey.ask(column, doubt)
         elif len(kept) > 1 and column.name in survey.section.fates:
             survey.ask(column, f"rows count alike, whether {_some(kept)}. Should they?")
     return len(survey.section.fates) > known_before
 
 
 def _drop_flagged(survey: Survey) -> None:
-    """Drop the rows that a column such as is_returned marks with a 1."""
-    for column in survey.undecided:
-        is_flag = set(column.numbers) == {0, 1} and not column.unread
-        if is_flag and _matching(_UNWANTED, [column.name]) and not survey.owner(column):
+    """Drop the rows that a column such as is_returned marks with a yes."""
+    for column in filter(is_named_for_dislike, survey.undecided):
+        if column.is_flag and not survey.owner(column):
             why = f"it has {column.summary}. By its name, the rows that it marks show no liking"
-            survey.keep_only(column, f"coalesce({column.sql}, 0) = 0", why)
+            condition = column.condition(marked=False)
+            if _matching(_TAKEN_BACK, [column.name]):
+                survey.drop_returns(column, condition, why, returns=column.condition(marked=True))
+            else:
+                survey.keep_only(column, condition, why)
 
 
 def _matching(pattern: re.Pattern[str], kinds: list[str]) -> list[str]:
@@ -68,7 +86,3 @@ def _matching(pattern: re.Pattern[str], kinds: list[str]) -> list[str]:
 
 def _some(kinds: list[str]) -> str:
     return ", ".join(kinds[:8]) + " and others" * (len(kinds) > 8)
-
-
-def _listed(kinds: list[str]) -> str:
-    return ", ".join(map(literal, kinds))

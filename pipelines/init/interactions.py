@@ -2,7 +2,6 @@
 
 from pipelines.init import amounts, events, ids, ratings, times
 from pipelines.init.content import describes_items, drop_lists_of_users, text_columns
-from pipelines.init.draft import Section
 from pipelines.init.leftovers import account_for_the_rest
 from pipelines.init.sample import EXPRESSIONS, Sample
 from pipelines.init.survey import Survey
@@ -11,7 +10,7 @@ from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
 
-def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
+def draft_interactions(sample: Sample, catalogue: Sample | None) -> Survey:
     """Choose the keys, and leave the rows that they give in `usable_rows` and `pairs`."""
     db, upload, section = sample.rows.db, sample.upload, sample.section()
     with upload.asking():
@@ -35,7 +34,7 @@ def draft_interactions(sample: Sample, catalogue: Sample | None) -> Section:
         drop_lists_of_users(section, sample, "own_items")
     order = [*sample.upload.source, *_KEY_ORDER]
     section.keys = {key: section.keys[key] for key in order if key in section.keys} | section.keys
-    return section
+    return survey
 
 
 _KEY_ORDER = ("user", "item", "rating", "min_rating", "time", "order", *EXPRESSIONS, "attributes")
@@ -55,9 +54,10 @@ def _decide_columns(survey: Survey, *, has_catalogue: bool) -> None:
     if not has_catalogue:
         _choose_content(survey)
     survey.sample.adopt_given(section)
+    is_graded = "rating" in section.keys or "rating" in given or "weight" in given
     account_for_the_rest(
         survey,
-        knows_liking=amounts.are_sales(quantity) or "rating" in section.keys or "rating" in given,
+        knows_liking=amounts.are_sales(quantity) or is_graded,
         knows_kinds=knows_kinds or "where" in given or "target" in given,
     )
 

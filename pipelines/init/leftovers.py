@@ -3,41 +3,54 @@
 import shlex
 
 from pipelines.init import names
-from pipelines.init.column import Column
+from pipelines.init.column import Column, percent
 from pipelines.init.draft import LEFT_OUT
-from pipelines.init.events import holds_kinds
+from pipelines.init.events import holds_kinds, is_named_for_dislike
 from pipelines.init.ratings import leans_high
 from pipelines.init.survey import Survey
-from pipelines.init.times import may_be_serial_dates
-from pipelines.warehouse.database import literal
+from pipelines.init.times import holds_times, may_be_serial_dates
 
 
 def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: bool) -> None:
     """Where nothing yet says which rows are liked, a column that may say so stops init."""
     urgent = []
     for column in survey.undecided:
-        if reason := _why_irrelevant(survey, column):
+        is_mark = _may_mark_an_outcome(survey, column)
+        if not is_mark and (reason := _why_irrelevant(survey, column)):
             survey.section.record(column.name, LEFT_OUT, reason)
             continue
-        if _is_scale(column):
-            advice = f"If more is better, pass --rating {shlex.quote(column.name)}."
-            if len(column.numbers) == 2:
-                advice += " To keep the rows of one value, use --where."
-            is_urgent = not knows_liking
+        found, is_urgent = column.summary, not (knows_liking or knows_kinds)
+        if _is_scale(column) and not (is_mark and is_named_for_dislike(column)):
+            advice, is_urgent = _advice_on_scale(column), not knows_liking
+        elif is_mark and holds_times(column):
+            found = f"dates in {percent(column.marked_share)} of rows"
+            advice = _advice_on_dates(survey, column)
         elif holds_kinds(column):
-            example = f"{column.sql} = {literal(column.values[0].text)}"
-            advice = f"If only some show liking, pass --where with a condition such as {example}."
-            is_urgent = not (knows_liking or knows_kinds)
+            advice = f"If only some show liking, list them in --where: {column.sql} in (...)."
+            if is_mark:
+                advice += f" {_advice_on_mark(column)}"
+        elif is_mark:
+            found = f"a value in {percent(column.marked_share)} of rows"
+            advice = _advice_on_mark(column)
+            if column.numbers:
+                advice += f" {_advice_on_numbers(survey, knows_liking=knows_liking)}".rstrip()
+            elif not is_named_for_dislike(column):  # such as a note or a coupon
+                is_urgent = False
+        elif 0 < column.negative_share < 0.5:
+            advice = (
+                f"Are the {percent(column.negative_share)} below 0 refunds? Then pass --where "
+                f"with coalesce({column.sql}, 0) >= 0."
+            )
         elif "time" not in survey.section.keys and may_be_serial_dates(column):
             advice, is_urgent = "Are these a spreadsheet's dates? Then pass it with --time.", False
         else:
             advice, is_urgent = _advice_on_numbers(survey, knows_liking=knows_liking), False
         if advice:
-            survey.ask(column, f"it has {column.summary}. {advice}")
+            survey.ask(column, f"it has {found}. {advice}")
         else:
             survey.section.record(column.name, LEFT_OUT, "numbers that no key needs")
         if is_urgent:
-            urgent.append(f'  "{column.name}" has {column.summary}. {advice}')
+            urgent.append(f'  "{column.name}" has {found}. {advice}')
     if urgent:
         survey.doubts += [
             "Is every row something that its user liked?",
@@ -48,6 +61,13 @@ def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: boo
         if name not in survey.section.fates:
             why = "long text or a list" if name in survey.sample.filled else "empty"
             survey.section.record(name, LEFT_OUT, why)
+
+
+def _may_mark_an_outcome(survey: Survey, column: Column) -> bool:
+    is_an_id = names.ITEM.fits(column.name) or names.USER.fits(column.name)
+    if survey.sample.is_object(column.name) or (is_an_id and not is_named_for_dislike(column)):
+        return False
+    return survey.marks_some_rows(column)
 
 
 def _why_irrelevant(survey: Survey, column: Column) -> str | None:
@@ -75,6 +95,38 @@ def _is_scale(column: Column) -> bool:
         return False
     low, top = min(column.numbers), max(column.numbers)
     return (low >= -10 and top <= 10) or (low >= 0 and top <= 100 and leans_high(column))
+
+
+def _advice_on_scale(column: Column) -> str:
+    if column.is_flag:
+        return _advice_on_mark(column)
+    if column.is_count:
+        flags = ["--weight", column.sql]
+        if column.marked_share < 1:
+            flags += ["--where", f"{column.sql} > 0"]
+        return f"If it counts clicks or plays, pass {shlex.join(flags)}."
+    advice = f"If it is a score, and more is better, pass --rating {shlex.quote(column.name)}."
+    if len(column.numbers) == 2:
+        return f"{advice} To keep the rows of one value, use --where."
+    return f"{advice} If it is an amount, use --weight." if min(column.numbers) >= 0 else advice
+
+
+def _advice_on_mark(column: Column) -> str:
+    mark = "a yes" if column.is_flag else "a value"
+    return (
+        f"If {mark} shows liking, as a click does, pass --where with "
+        f"{column.condition(marked=True)}; if the opposite, as a return does, with "
+        f"{column.condition(marked=False)}."
+    )
+
+
+def _advice_on_dates(survey: Survey, column: Column) -> str:
+    if "time" not in survey.section.keys:
+        return f"{_advice_on_mark(column)} If it says when a row happened, pass it with --time."
+    return (
+        f"{_advice_on_mark(column)} If these dates are long after the row's own, such a filter "
+        "lets the future change what a fold trains on."
+    )
 
 
 def _advice_on_numbers(survey: Survey, *, knows_liking: bool) -> str:

@@ -13,7 +13,7 @@ def join_advice(sample: Sample, other: Sample | None) -> str:
     if other and (join := _join(sample, other) or _join(other, sample)):
         return f"If the two files are orders and their lines, join them. {_passing(sample, join)}"
     example = "from 'lines.csv' join 'orders.csv' using (order_id)"
-    if sample.upload.given.get("database"):
+    if _is_on_server(sample):
         example = "select * from lines join orders using (order_id)"
     return (
         "If users are in one table and items in another, as with orders and their lines, join "
@@ -55,6 +55,36 @@ def date_advice(sample: Sample, column: str) -> str:
     )
 
 
+def date_parts_advice(sample: Sample, parts: list[str]) -> str:
+    """The parts run from the year down."""
+    columns = ", ".join(map(_name, parts))
+    if _is_on_server(sample):
+        return f"Make one date of them in {sample.upload.flag('query')}."
+    date = f"concat_ws('-', {columns}) as event_date"
+    return _passing(sample, f"select * exclude ({columns}), {date} from {_rows(sample)}")
+
+
+def with_clock(sample: Sample, date: str, clock: str) -> str | None:
+    if _is_on_server(sample):
+        return None
+    time = f"concat_ws(' ', {_name(date)}::date, {_name(clock)}) as {_name(date)}"
+    return f"select * exclude ({_name(clock)}) replace ({time}) from {_rows(sample)}"
+
+
+def number_advice(sample: Sample, column: str) -> str:
+    return _replacing(sample, column, f"regexp_extract({_name(column)}, '[0-9]+([.,][0-9]+)?')")
+
+
+def without_pairs(sample: Sample, pair: list[str], returns: str, time: str | None) -> str | None:
+    """Return a query that leaves out a pair's rows, up to the last that meets `returns`."""
+    if _is_on_server(sample):
+        return None
+    user, item = map(_name, pair)
+    among = f"filter ({returns} and {user} is not null) over (partition by {user}, {item})"
+    kept = f"coalesce({time} > max({time}) {among}, true)" if time else f"count(*) {among} = 0"
+    return f"from {_rows(sample)} qualify {kept}"
+
+
 def zeros_advice(sample: Sample, column: str) -> str:
     return _replacing(sample, column, f"regexp_replace({_name(column)}::text, '^0+(.)', '\\1')")
 
@@ -69,10 +99,15 @@ def filling_variants(sample: Sample, product: str, columns: list[str]) -> str:
 
 
 def _replacing(sample: Sample, column: str, expression: str) -> str:
-    if sample.upload.given.get("database"):  # whose SQL is not DuckDB's
+    if _is_on_server(sample):
         return f'Change "{column}" in {sample.upload.flag("query")}.'
     query = f"select * replace ({expression} as {_name(column)}) from {_rows(sample)}"
     return _passing(sample, query)
+
+
+def _is_on_server(sample: Sample) -> bool:
+    """A server's SQL is not DuckDB's, so no query is written for it."""
+    return bool(sample.upload.given.get("database"))
 
 
 def _passing(sample: Sample, query: str) -> str:

@@ -1,8 +1,10 @@
 """Which column says how much a user liked an item, and from what rating a row counts as liked."""
 
 import math
+import shlex
+from functools import partial
 
-from pipelines.init import names
+from pipelines.init import names, queries
 from pipelines.init.column import Column, percent
 from pipelines.init.survey import Survey
 from recsys.settings import quoted
@@ -11,6 +13,7 @@ _TOPS = (*range(1, 11), 20, 100)
 _LIKED_FROM = 0.7  # of the top, rounded up: 4 of 5, and 7 of 10
 _LEANS_HIGH = 0.6  # how far up its scale the mean is: people mostly rate what they like
 _MOST_UNRATED = 0.2
+_WORDED = r"(?i)^\d\d?([.,]\d)?[ _-]?(stars?\b|[★⭐]|(/|\D+ )(5|10)\b)"  # 2 stars, 4/5, 4 von 5
 
 
 def choose_rating(survey: Survey) -> None:
@@ -41,6 +44,22 @@ def choose_rating(survey: Survey) -> None:
         stars = [column for column in possible.values() if _looks_like_stars(survey, column)]
         if len(stars) == 1:
             survey.use("rating", stars[0], "its values look like ratings; if not, pass --rating ''")
+        elif worded := next(filter(partial(_is_worded_rating, survey), survey.undecided), None):
+            survey.doubts.append(
+                f'"{worded.name}" seems to be a rating, but "{worded.given[0].text}" is not a '
+                "number. Pass --rating '' to do without it. "
+                f"{queries.number_advice(survey.sample, worded.name)}\n"
+                f"  --rating {shlex.quote(worded.name)}"
+            )
+            survey.ask(worded, "")
+
+
+def _is_worded_rating(survey: Survey, column: Column) -> bool:
+    if column.numbers or column.years or not column.has_few_values:
+        return False
+    is_named = names.RATING.fits(column.name) and column.share(r"\d") > 0.5
+    is_worded = column.share(_WORDED) > 0.9 and column.distinct > 2
+    return (is_named or is_worded) and not survey.owner(column)
 
 
 def _is_average(survey: Survey, column: Column) -> bool:
@@ -91,6 +110,9 @@ def choose_threshold(survey: Survey) -> None:
         return
     low, top = min(ratings, default=0), max(ratings, default=0)
     span = f"Ratings run from {low:g} to {top:g}"
+    if column.is_count and not names.RATING.fits(column.name):
+        section.set("min_rating", 1, f"{span}, and look like counts. Any counts as liked.")
+        return
     least = _least_liked(ratings)
     if least is None:
         survey.ask(column, f"{span}. Every row counts as liked. Should min_rating be set?")

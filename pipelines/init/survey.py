@@ -8,6 +8,8 @@ from pipelines.init.draft import Section
 from pipelines.init.sample import Sample
 from pipelines.init.upload import Upload
 
+_NEARLY_ALL = 0.95
+
 
 @dataclass
 class Survey:
@@ -17,6 +19,8 @@ class Survey:
     item: Column
     doubts: list[str] = field(default_factory=list)
     """Questions that must be answered before a study can be written."""
+    returns: dict[str, str] = field(default_factory=dict)
+    """By column, a filter for the rows that take back an earlier one, as a refund does."""
     _owners: dict[str, str | None] = field(default_factory=dict)
 
     @property
@@ -49,6 +53,16 @@ class Survey:
                 self._owners[column.name] = None
         return self._owners[column.name]
 
+    def marks_some_rows(self, column: Column) -> bool:
+        """Return whether having a value may itself be the outcome, as with a date of return."""
+        is_a_step = 0 in column.numbers and column.values[0].number != 0 and column.fill == 1
+        return (
+            0 < column.marked_share < _NEARLY_ALL
+            and not is_a_step
+            and not column.is_fixed_by(self.item, self.user, as_mark=True)
+            and not column.is_fixed_by(self.user, self.item, as_mark=True)
+        )
+
     def use(self, key: str, column: Column, why: str = "") -> None:
         self.section.set(key, column.name)
         self.section.record(column.name, key, why)
@@ -68,5 +82,11 @@ class Survey:
             self.section.set("where", f"{earlier} and {condition}" if earlier else condition)
             self.section.record(column.name, "where", why)
 
-    def ask(self, column: Column, question: str) -> None:
-        self.section.ask(column.name, question)
+    def drop_returns(self, column: Column, kept: str, why: str, *, returns: str) -> None:
+        """As `keep_only`, where some of the dropped rows may take back an earlier row."""
+        self.keep_only(column, kept, why)
+        if self.may_filter(column):
+            self.returns[column.name] = returns
+
+    def ask(self, column: Column, question: str, query: str | None = None) -> None:
+        self.section.ask(column.name, question, query)

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 
-from pipelines.init import names, queries
+from pipelines.init import date_parts, names, queries
 from pipelines.init.checks import findings
-from pipelines.init.column import Column
+from pipelines.init.column import Column, listed
 from pipelines.init.draft import LEFT_OUT
+from pipelines.init.events import is_named_for_dislike
 from pipelines.init.survey import Survey
-from pipelines.warehouse.database import literal
 from recsys.errors import Problem
 from recsys.settings import quoted
 
@@ -29,12 +29,16 @@ def choose_time(survey: Survey) -> None:
     for column in dates:
         if column.name in survey.section.fates or survey.owner(column) == "item":
             continue
+        if survey.marks_some_rows(column):
+            continue  # it is asked about with the other outcomes
         if "time" in survey.section.keys or "time" in survey.upload.given:
             survey.section.record(column.name, LEFT_OUT, "other dates")
         else:
             survey.ask(column, "is this when the row happened? Then pass it with --time.")
     if not {"time", "order"} & {*survey.section.keys, *survey.upload.given}:
         _choose_order(survey)
+    if "time" in survey.section.keys:
+        date_parts.ask_about_clocks(survey)
 
 
 def _is_named(column: Column) -> bool:
@@ -65,6 +69,7 @@ def _choose_among(survey: Survey, dates: list[Column]) -> None:
         column
         for column in dates
         if _is_named(column) or not (names.NOT_THE_EVENTS.mark(column.name) or survey.owner(column))
+        if not _dates_an_outcome(survey, column)
     ]
     fullest = max((column.filled for column in possible), default=0)
     full = {column.name: column for column in possible if column.filled >= fullest / 2}
@@ -77,8 +82,14 @@ def _choose_among(survey: Survey, dates: list[Column]) -> None:
             f"Which column says when a row happened? Pass --time with one of {quoted(best)}, "
             "or --time '' for none."
         )
-    else:
+    elif not date_parts.ask_for_one_date(survey):
         _ask_about_unread_dates(survey)
+
+
+def _dates_an_outcome(survey: Survey, column: Column) -> bool:
+    """As the time, a date of return would leave only the returns, since rows with none drop out."""
+    is_suspect = is_named_for_dislike(column) or not (_is_named(column) or column.fill > 0.5)
+    return is_suspect and survey.marks_some_rows(column)
 
 
 def _ask_about_unread_dates(survey: Survey) -> None:
@@ -99,12 +110,18 @@ def _choose_order(survey: Survey) -> None:
     for column in survey.undecided:
         if not column.numbers or names.RATING.fits(column.name):
             continue
-        if _is_named(column) and not column.has_few_values:
+        if _is_named(column) and not (column.has_few_values or _may_start_again(survey, column)):
             survey.use("order", column, "its numbers are not dates, but can order a user's rows")
             return
         if column.is_whole and min(column.numbers) in (0, 1) and _counts_rows(survey, column):
             survey.use("order", column, "it numbers each user's rows, so the highest is the latest")
             return
+
+
+def _may_start_again(survey: Survey, column: Column) -> bool:
+    """Return whether it could be the day of a month or of a year, or the hour of a day."""
+    is_short = max(column.numbers) <= max(date_parts.DAYS)
+    return is_short or any(not year.is_constant for year in date_parts.find_years(survey))
 
 
 def _counts_rows(survey: Survey, column: Column) -> bool:
@@ -126,7 +143,7 @@ def drop_stray_dates(survey: Survey) -> None:
         time = survey.columns[survey.section.keys["time"]]
         if not survey.may_filter(time) or len(found["stray_days"]) > _MOST_STRAY_DAYS:
             raise Problem(f"{survey.sample.origin}: {found['problem']}. Pass it with --where")
-        days = ", ".join(map(literal, found["stray_days"]))
+        days = listed(found["stray_days"])
         more = " and more" * (found["stray_rows"] > len(found["examples"]))
         why = (
             "a date long after all the others is taken to be a mistake: "

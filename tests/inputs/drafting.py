@@ -12,7 +12,7 @@ def drafted(folder, events, items=None, **given):
     """Write the files and their study.toml, and return it as `read_back` does."""
     listed = items and Upload("items", written(folder / "items.csv", items), {})
     upload = Upload("interactions", written(folder / "events.csv", events), given)
-    text = draft_study(folder / "study.toml", upload, listed)
+    text = draft_study(folder / "study.toml", upload, listed).text
     written(folder / "study.toml", text)
     return read_back(text)
 

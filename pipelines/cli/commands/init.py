@@ -91,12 +91,16 @@ def command(
         raise Problem(f"{output} cannot be a study file, whose name ends in .toml")
     if output.exists() and not force:
         raise Problem(f"{output} exists. Choose another name with -o, or replace it with --force")
-    text = draft_study(output, *_uploads(files, list(attribute), flags))
+    text, questions = draft_study(output, *_uploads(files, list(attribute), flags))
     output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("w" if force else "x", encoding="utf-8") as file:
         file.write(text)
     run = ["recsys", "run", str(output), *(["--home", str(home)] if home else [])]
-    click.echo(f"{text}\nWrote {output}. Check it, then:\n  {shlex.join(run)}")
+    click.echo(text)
+    if questions:
+        click.secho("The answers to these may change the results:", bold=True, fg="yellow")
+        click.echo("\n".join(questions) + "\n")
+    click.echo(f"Wrote {output}. Check it, then:\n  {shlex.join(run)}")
 
 
 def _uploads(
