@@ -14,6 +14,7 @@ from pipelines.steps import plan
 from recsys.errors import Problem
 
 CAUSE = "recsys/cause"
+_CLICKED = "__ASSET_JOB"  # the job of a run that is started from the graph
 _WAITS = (1, 8, 64)  # before each further try, in units of quiet_seconds
 
 
@@ -25,8 +26,13 @@ class Attempts:
 
     @classmethod
     def of(cls, instance: dg.DagsterInstance, loaded: Loaded) -> Self:
-        runs = dg.RunsFilter(job_name=loaded.job)
-        return cls(loaded, list(instance.get_run_records(runs, limit=len(_WAITS) + 1)))
+        records = [
+            record
+            for job in (loaded.job, _CLICKED)
+            for record in instance.get_run_records(dg.RunsFilter(job_name=job), len(_WAITS) + 1)
+            if loaded.is_in(record.dagster_run)
+        ]
+        return cls(loaded, sorted(records, key=lambda record: -record.storage_id))
 
     @property
     def status(self) -> dg.DagsterRunStatus | None:

@@ -48,6 +48,10 @@ class Loaded:
         """A preset waits to be asked, as most of them download their data."""
         return self.refresh.watch and self.path not in PRESETS.values()
 
+    def is_in(self, run: dg.DagsterRun) -> bool:
+        keys = run.asset_selection or ()
+        return run.job_name == self.job or any(key.path[0] == self.name for key in keys)
+
     def file(self) -> StudyFile:
         file = locate(self.path)
         if file.name != self.name:

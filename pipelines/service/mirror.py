@@ -32,9 +32,7 @@ def show_publication(instance: dg.DagsterInstance, loaded: Loaded) -> None:
     unseen = [
         node
         for name, node in loaded.nodes.items()
-        if name in versions or not manifest.versions
-        if (is_new and latest[name].at < published_at)
-        or (is_new and name == PUBLISHING)
+        if (is_new and (name == PUBLISHING or latest[name].at < published_at))
         or _is_wrongly_stale(node, latest[name], versions.get(name), loaded.recipes[name])
     ]
     if unseen:
@@ -61,6 +59,8 @@ def _report(
     # Another release's relations may lack what today's charts read.
     is_ours = db.value("select format_version from about") == FORMAT_VERSION
     for node in nodes:
+        if node.name not in versions and node.name not in relations:
+            continue  # it has joined the study since
         key = asset_key(loaded.name, node.name)
         if node.name == PUBLISHING:
             metadata = publication_metadata(loaded.folder, publication)

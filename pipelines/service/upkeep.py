@@ -74,19 +74,11 @@ def prune(instance: dg.DagsterInstance, before: datetime) -> None:
 
 
 def _update(instance: dg.DagsterInstance, study: Loaded) -> None:
-    if _is_running(instance, study):
+    if any(map(study.is_in, instance.get_runs(dg.RunsFilter(statuses=[_Status.QUEUED, *_BEGUN])))):
         return
     if not study.problem:
         show_publication(instance, study)
     report_check(instance, asset_key(study.name), timeliness(instance, study, time.time()))
-
-
-def _is_running(instance: dg.DagsterInstance, study: Loaded) -> bool:
-    return any(
-        run.job_name == study.job
-        or any(key.path[0] == study.name for key in run.asset_selection or ())
-        for run in instance.get_runs(dg.RunsFilter(statuses=[_Status.QUEUED, *_BEGUN]))
-    )
 
 
 def _identity(process: psutil.Process) -> str:

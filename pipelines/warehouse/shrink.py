@@ -32,8 +32,9 @@ class ShrinkGuard:
     def _advice(self) -> str:
         op = f"{self._folder.path.name.replace('-', '_')}__results"
         return (
-            "If that is right, use `recsys run --accept-shrink`. In the UI, open the job's "
-            f"Launchpad, and give it: ops: {{{op}: {{config: {{accept_shrink: true}}}}}}"
+            "If that is right, use `recsys run --accept-shrink`. In the UI, open the "
+            "launchpad from the menu beside Materialize all, and enter "
+            f"ops: {{{op}: {{config: {{accept_shrink: true}}}}}}"
         )
 
     def _finding(self, role: str, rows: int, usable: int) -> str | None:
