@@ -35,7 +35,7 @@ def _asset(study: str, node: Node, note: str | None, recipe: str | None) -> dg.A
         description=markdown(f"{node.description} {note or ''}"),
         metadata=definition_metadata(node),
         kinds={"duckdb", *kinds},
-        group_name=f"{slug(study)}/{node.stage}",
+        group_name=f"{slug(study)}/{node.stage}" if node.stage else slug(study),
         code_version=recipe,
         config_schema=Publishing.to_fields_dict() if node.name == PUBLISHING else None,
         required_resource_keys={slug(study)},

@@ -34,7 +34,8 @@ class Node:
     """One asset. It is plain data, so that a run can be handed the graph that it was started on."""
 
     name: str
-    stage: str
+    stage: str | None
+    """With none, it is in plain sight on the first screen."""
     description: str
     parents: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()

@@ -9,7 +9,7 @@ from pathlib import Path
 import dagster as dg
 
 from pipelines.assets.keys import slug
-from pipelines.assets.outline import STAGES, Node, Outline, outline
+from pipelines.assets.outline import Node, Outline, outline
 from pipelines.steps import plan
 from pipelines.study.locate import PRESETS, StudyFile, locate, named_studies
 from pipelines.study.options import Refresh
@@ -77,7 +77,7 @@ def load_studies() -> list[Loaded]:
                 raise Problem(f'{path}: another study is named "{taken}" too')
             found[slug(name)] = _load(locate(path))
         except (Problem, OSError) as problem:
-            node = Node(PUBLISHING, STAGES[-1], f"This study cannot be loaded: {problem}")
+            node = Node(PUBLISHING, None, f"This study cannot be loaded: {problem}")
             found[slug(name)] = Loaded(name, path, {PUBLISHING: node}, problem=str(problem))
     return list(found.values())
 

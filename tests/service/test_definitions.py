@@ -21,6 +21,7 @@ from pipelines.service.upkeep import claim_run, fail_dead_runs, prune
 from pipelines.steps import plan
 from pipelines.study.locate import PRESETS, locate
 from pipelines.study.study import Study
+from pipelines.warehouse.database import Database, literal
 from tests.helpers import Project, random_pairs
 from tests.live.shop import Shop, day
 from tests.service.test_home import scribble
@@ -346,3 +347,16 @@ def test_a_schedule_skips_once_the_file_drops_it_and_never_waits_for_the_lock(
     assert isinstance(schedule(context), dg.RunRequest)
     published.configure(refresh={"schedule": None})
     assert "no longer has this schedule" in schedule(context).skip_message
+
+
+@pytest.mark.slow
+def test_a_tick_reads_again_what_has_no_file_to_watch(project, load, instance):
+    with Database(project.folder / "shop.duckdb") as db:
+        db.run(f"create view orders as from {literal(project.folder / 'pairs.csv')}")
+    source = {"path": "shop.duckdb", "table": "orders"}
+    project.configure(interactions=source, refresh={"schedule": "0 3 * * *"}).run()
+    schedule = load().resolve_schedule_def("schedule_study")
+    context = dg.build_schedule_context(instance=instance)
+    assert isinstance(schedule(context), dg.SkipReason)
+    project.write_pairs(random_pairs(1))
+    assert isinstance(schedule(context), dg.RunRequest)
