@@ -1,5 +1,8 @@
 """The order of each user's items, and which items follow which."""
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -8,6 +11,7 @@ from recsys.matrices import Csr, Floats, from_rows
 from recsys.topk import Product, nearest
 
 _BLOCK_CELLS = 2**24
+_BLOCK_EVENTS = 2**22  # sorting takes several times their memory
 
 
 def steps_back(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
@@ -16,6 +20,12 @@ def steps_back(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
     `events` has user, item, time and order. An item goes by its latest event, and items whose
     latest events tie, as in one basket, share a step.
     """
+    parts = len(events) // _BLOCK_EVENTS + 1
+    blocks = (events.filter(pl.col("user") % parts == part) for part in range(parts))
+    return reduce(add, (_steps_of(block, shape) for block in blocks))
+
+
+def _steps_of(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
     moment = ["time", "order"]
     rows = events.sort("user", *moment, descending=True, nulls_last=True)
     rows = rows.filter(

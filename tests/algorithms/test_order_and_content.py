@@ -70,7 +70,9 @@ def regression(vectors, neighbours, l2, among):
     return found
 
 
-def test_steps_back_by_hand():
+@pytest.mark.parametrize("block", [2, 100])
+def test_steps_back_by_hand(block, monkeypatch):
+    monkeypatch.setattr("recsys.order._BLOCK_EVENTS", block)
     rows = [(0, 0, 1, 0), (0, 1, 2, 0), (0, 2, 2, 0), (0, 3, 2, 5), (0, 0, 9, 0), (1, 2, 9, 0)]
     events = pl.DataFrame(rows, ["user", "item", "time", "order"], orient="row")
     assert steps_back(events, (3, 4)).toarray().tolist() == [[1, 3, 3, 2], [0, 0, 1, 0], [0] * 4]
