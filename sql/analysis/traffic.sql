@@ -20,17 +20,27 @@ span as (
     from joined
 ),
 
-weekly as (
+daily as (
     select
         user_id,
-        (ends - time::date) // 7 as weeks_ago,
+        ends - time::date as days_ago,
         count(*) as events,
-        fsum(value) as value,
-        count(distinct time::date) as visits
+        fsum(value) as value
     from counted_events
     inner join joined using (user_id)
     cross join span
     where time::date > greatest(first_day, ends - 26 * 7)
+    group by all
+),
+
+weekly as (
+    select
+        user_id,
+        days_ago // 7 as weeks_ago,
+        sum(events) as events,
+        fsum(value) as value,
+        count(*) as visits
+    from daily
     group by all
 ),
 
