@@ -51,6 +51,7 @@ def test_the_verdicts_choice_goes_live_without_its_members(project):
         assert run.build.db.value("select count(*) from live.lists_bestsellers") == 0
 
 
+@pytest.mark.slow
 def test_imported_lists_that_win_give_way_to_the_best_that_can_be_refitted(project):
     hidden = project.built("hidden")
     perfect = [(*row, rank) for rank, row in enumerate(hidden)]
