@@ -9,6 +9,7 @@ from typing import Any
 import dagster as dg
 
 from pipelines.assets.outline import Node
+from pipelines.report.decision import decision
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.folder import REPORT, Publication, StudyFolder
 from pipelines.warehouse.manifest import Manifest
@@ -62,6 +63,9 @@ def publication_metadata(folder: StudyFolder, publication: Publication) -> dict[
         with opened(publication) as db:
             verdict = _verdict(db)
             reasons = verdict.pop("reasons")  # long enough to push the link off the screen
+            if "to build" in verdict:  # which results of an earlier release lack
+                words = decision(db)
+                verdict["to build"] = f"{words.advice} {words.gain}".strip()
             found = verdict | {"report": report} | _experiment(db) | {"reasons": reasons}
     except Problem as problem:  # an analyst may have locked it; the headline has the verdict too
         found = {"report": report, "note": str(problem)}
@@ -124,7 +128,7 @@ def _experiment(db: Database) -> dict[str, Any]:
 def _verdict(db: Database) -> dict[str, str]:
     (verdict,) = db.records("from verdict")
     choice = {"to build": verdict["choice"]} if verdict.get("choice") else {}
-    return {"answer": verdict["answer"], **choice, "reasons": " ".join(verdict["reasons"])}
+    return {**choice, "answer": verdict["answer"], "reasons": " ".join(verdict["reasons"])}
 
 
 def _numbers(db: Database, view: str) -> dict[str, float]:
