@@ -112,6 +112,9 @@ def read_tasks(build: Build, stage: Stage) -> list[Task]:
 
 def read_fold(build: Build, stage: Stage, number: int) -> Task:
     """Return what a fold knows and may recommend, for the users of all its tasks."""
+    if stage == "live":  # it comes last, and is the largest fold of all
+        build.unload("test")
+        build.unload("validation")
     db, known = build.db, relation(build, stage, "known_events")
     listed = np.unique(_codes(build, "user_code", _listed(build, stage), number))
     known_users = _codes(build, "user_code", relation(build, stage, "known_users"), number)

@@ -7,6 +7,7 @@ from pipelines.init.draft import Section
 from pipelines.init.survey import Survey
 from pipelines.sources.tables.expression import Filter
 from pipelines.sources.tables.spellings import TIME
+from pipelines.words import counted
 
 
 def ask_about_returned_pairs(survey: Survey, protocol: Section) -> None:
@@ -19,14 +20,14 @@ def ask_about_returned_pairs(survey: Survey, protocol: Section) -> None:
     if not pairs:
         return
     question = (
-        f"{pairs:,} pairs of user and item still count as liked, though a later row takes them "
-        "back, in whole or in part."
+        f"For {counted(pairs, 'pair')} of user and item, a later row takes back all or part of "
+        "what still counts as liked."
     )
     column = survey.section.keys.get("time")
     time = f"{survey.columns[column].sql}::timestamp" if column else None
     if cutoff:
         question += (
-            f" {early:,} were taken back before {cutoff}, where the first window starts. To drop "
+            f" For {early:,} that was before {cutoff}, where the first window starts. To drop "
             "the others would let the future change what a fold trains on."
         )
         returns = f"{returns} and {time} < '{cutoff}'"

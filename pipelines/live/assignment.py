@@ -1,5 +1,6 @@
 """Which side's items each user is served. A user's coins depend on their id and the sides alone."""
 
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -83,7 +84,11 @@ def _parts(study: Study) -> list[Member]:
 
 def lines(study: Study) -> list[object]:
     """Return the sides as written. Each refresh tunes anew, which is part of what is tested."""
-    return [[part.name, part.entry.as_toml({}), part.entry.tune] for part in _parts(study)]
+    return [
+        # Read back, so that no change in how TOML is spaced can restart an experiment.
+        [part.name, tomllib.loads(f"line = {part.entry.as_toml({})}"), part.entry.tune]
+        for part in _parts(study)
+    ]
 
 
 def scripts(study: Study) -> list[Path]:

@@ -79,9 +79,8 @@ class _Looking:
     ) -> None:
         self._db, self._ledger, self._zone = build.db, ledger, ZoneInfo(experiment.timezone)
         self._sides = Sides.of(study, experiment, build.inputs)
-        self._publication, self._now = results.rows("select publication, published_at from about")[
-            0
-        ]
+        (about,) = results.records("from about")
+        self._publication, self._now = about["publication"], about["published_at"]
         keys = {"where", "value", "target", "min_rating", "counted"}
         self._counting = digest(study.counted_interactions.model_dump(mode="json", include=keys))
         self._experiments = looks[-1].experiment if looks else 0

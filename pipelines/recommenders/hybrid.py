@@ -145,7 +145,7 @@ class Hybrid(Recommender):
             yield without, learnt, str(np.array(self.of)[kept][learnt.best_member]), values
 
     def _learnt(self, job: Job) -> Learnt:
-        kept = job.build.load(_kept, job.name)
+        kept = job.build.load(_kept, job.name, None)
         if "learnt" not in kept:
             validation = self._pools(job, "validation")
             kept["learnt"] = _learn(job.build, validation.tasks[0], validation.pools[0])
@@ -153,8 +153,8 @@ class Hybrid(Recommender):
 
     def _pools(self, job: Job, stage: Stage) -> _Pools:
         """Every member scores every pair that any of them lists."""
-        kept = job.build.load(_kept, job.name)
-        if stage not in kept:
+        kept = job.build.load(_kept, job.name, stage)
+        if "pools" not in kept:
             tasks = job.build.load(read_tasks, stage)
             listed = [self._listed(job, task) for task in tasks]
             own_scores, views, owners = [], [], list(range(len(self.of)))
@@ -166,8 +166,8 @@ class Hybrid(Recommender):
                 replace(pool, scores=np.array(own, np.float32))
                 for pool, *own in zip(listed, *own_scores, *views, strict=True)
             ]
-            kept[stage] = _Pools(tasks, pools, np.array(owners))
-        return kept[stage]
+            kept["pools"] = _Pools(tasks, pools, np.array(owners))
+        return kept["pools"]
 
     def _live_pools(self, job: Job) -> Iterator[Pool]:
         """Yield the same for one task at a time. Scores wait on disk, so each member fits once."""
@@ -223,6 +223,6 @@ def _stored(file: Path, number: int) -> Floats:
         return arrays[f"arr_{number}"]
 
 
-def _kept(build: Build, name: str) -> dict[str, Any]:
+def _kept(build: Build, name: str, stage: Stage | None) -> dict[str, Any]:
     """A hybrid's lists and its workings are two steps, which share what it has learnt."""
     return {}

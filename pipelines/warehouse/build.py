@@ -45,7 +45,7 @@ class Build:
         self._guard = guard
         self._built: dict[str, Built] = {}
         self._problems: dict[str, list[str]] = {}
-        self._loaded: dict[object, Any] = {}
+        self._loaded: dict[tuple[object, tuple[str, ...]], Any] = {}
         self._notes = Notes()  # of the step that is being made
         db.run(
             "create table if not exists _built "
@@ -88,10 +88,15 @@ class Build:
 
     def load(self, read: Callable[..., T], *arguments: object) -> T:
         """Return `read(self, *arguments)`, computed once for all the steps of this run."""
-        key = read, repr(arguments)
+        key = read, tuple(map(repr, arguments))
         if key not in self._loaded:
             self._loaded[key] = read(self, *arguments)
         return self._loaded[key]
+
+    def unload(self, argument: object) -> None:
+        """Let go of all that was loaded with this among its arguments. It can be loaded again."""
+        for key in [key for key in self._loaded if repr(argument) in key[1]]:
+            del self._loaded[key]
 
     def note_read(self, paths: Iterable[Path]) -> None:
         """For `make`: these files too decided the step's rows, so a change makes it again."""

@@ -177,7 +177,7 @@ RETURNS = [
 def test_only_returns_that_every_fold_knows_of_take_out_a_purchase(tmp_path, shape):
     study = drafted(tmp_path, with_returns(*shape))
     assert study["protocol"]["split"] == "time"
-    assert re.search("QUESTION: 120 pairs .* 60 were taken back", study["fates"][shape[0]])
+    assert re.search("QUESTION: For 120 pairs .* For 60 that was", study["fates"][shape[0]])
     assert liked(tmp_path) == ROWS
     take_the_query(tmp_path)
     assert liked(tmp_path) == ROWS - 60
