@@ -119,7 +119,9 @@ def _work(task: _Parcel, fold: _Parcel, content: _Parcel) -> Ranking:
 
 def _packed(fold: Fold) -> tuple[Any, ...]:
     """The matrices' values are all ones, so a byte each is enough to send."""
-    train, exclude = (with_values(it, np.ones(it.nnz, bool)) for it in (fold.train, fold.exclude))
+    train, exclude = (
+        with_values(matrix, np.ones(matrix.nnz, bool)) for matrix in (fold.train, fold.exclude)
+    )
     return (
         train,
         exclude,

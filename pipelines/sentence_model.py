@@ -30,9 +30,8 @@ class SentenceModel:
     def __init__(self, name: str) -> None:
         self.name = name
         self._folder = Path(name) if Path(name).is_absolute() else _download(name)
-        graphs = [
-            it for it in (self._folder / _WEIGHTS, self._folder / "model.onnx") if it.is_file()
-        ]
+        places = self._folder / _WEIGHTS, self._folder / "model.onnx"
+        graphs = [file for file in places if file.is_file()]
         if not graphs or not (self._folder / _TOKENIZER).is_file():
             raise Problem(f"the model {name} needs the files {_WEIGHTS} and {_TOKENIZER}")
         self._graph = graphs[0]

@@ -18,7 +18,7 @@ class Names:
         self._algorithms = dict(db.rows("select recommender, algorithm from lineup"))
 
     def __call__(self, name: str) -> str:
-        popular = [other for other, its in self._algorithms.items() if its == "popular"]
+        popular = [other for other, algorithm in self._algorithms.items() if algorithm == "popular"]
         plain = "bestsellers" if popular == [name] else name.strip("()")
         return name if plain in self._algorithms else plain
 

@@ -45,8 +45,9 @@ def search(
                     improves(name, value)
                 continue
             here = best(trials).settings[name]
-            above, below = (it for it in values if it > here), (it for it in values if it < here)
-            for path in (sorted(above), sorted(below, reverse=True)):
+            upwards = sorted(value for value in values if value > here)
+            downwards = sorted((value for value in values if value < here), reverse=True)
+            for path in (upwards, downwards):
                 for value in path:
                     if not improves(name, value):
                         break

@@ -86,13 +86,11 @@ class Task:
 def task_deps(stage: Stage) -> list[str]:
     """Return the steps that decide a stage's tasks."""
     of_stage = ("known_events", "known_users", "training", "split_items", "candidates")
-    return [
-        "main.protocol",
-        "main.users",
-        "main.catalogue",
-        *(qualified(stage, name) for name in of_stage),
-        *(qualified(it, name) for it in LISTED_FOR[stage] for name in ("listed_users", "excluded")),
-    ]
+    deps = ["main.protocol", "main.users", "main.catalogue"]
+    deps += [qualified(stage, name) for name in of_stage]
+    for purpose in LISTED_FOR[stage]:
+        deps += [qualified(purpose, "listed_users"), qualified(purpose, "excluded")]
+    return deps
 
 
 def read_tasks(build: Build, stage: Stage) -> list[Task]:

@@ -85,4 +85,5 @@ def _matching(pattern: re.Pattern[str], kinds: list[str]) -> list[str]:
 
 
 def _some(kinds: list[str]) -> str:
-    return ", ".join(kinds[:8]) + " and others" * (len(kinds) > 8)
+    shown = ", ".join(kinds[:8])
+    return f"{shown} and others" if len(kinds) > 8 else shown

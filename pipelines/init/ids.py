@@ -112,7 +112,8 @@ def _question(
     if not has_choice:
         rest = [column for column in columns if column not in shown]
         shown += sorted(rest, key=lambda column: (not _could_be_ids(column), -column.filled))
-    lines.append(f"Pass {flags} with one of these{' each' * (len(unsettled) > 1)}:")
+    each = " each" if len(unsettled) > 1 else ""
+    lines.append(f"Pass {flags} with one of these{each}:")
     lines += [
         f'  "{column.name[:60]}": such as {column.values[0].text[:30]}; '
         f"{column.distinct:,} different, in {column.filled:,} of {column.size:,} rows"

@@ -144,7 +144,7 @@ def drop_stray_dates(survey: Survey) -> None:
         if not survey.may_filter(time) or len(found["stray_days"]) > _MOST_STRAY_DAYS:
             raise Problem(f"{survey.sample.origin}: {found['problem']}. Pass it with --where")
         days = listed(found["stray_days"])
-        more = " and more" * (found["stray_rows"] > len(found["examples"]))
+        more = " and more" if found["stray_rows"] > len(found["examples"]) else ""
         why = (
             "a date long after all the others is taken to be a mistake: "
             f"{', '.join(found['examples'])}{more}"

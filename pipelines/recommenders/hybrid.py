@@ -118,9 +118,9 @@ class Hybrid(Recommender):
         }
         validation, test = self._pools(job, "validation"), self._pools(job, "test")
         tested = [
-            (it, pool)
-            for it, pool in zip(test.tasks, test.pools, strict=True)
-            if it.purpose == "test"
+            (task, pool)
+            for task, pool in zip(test.tasks, test.pools, strict=True)
+            if task.purpose == "test"
         ]
         codes = [task.codes.users[task.fold.users] for task, _ in tested]
         sample = np.unique(np.concatenate(codes))[:_SAMPLE]  # codes are in a seeded order

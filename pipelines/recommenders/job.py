@@ -104,7 +104,8 @@ class Job:
             numbers = [whole.number for whole in wholes]
             fitting = self._fitting(algorithm, wholes, content(wholes[0]))
             fits = self.fits.each(algorithm.fit_key(), numbers, fitting)
-            rankings += rank_all(algorithm, fits, (self._asked(algorithm, it) for it in numbers))
+            asked = (self._asked(algorithm, number) for number in numbers)
+            rankings += rank_all(algorithm, fits, asked)
         return rankings
 
     def _asked(self, algorithm: Algorithm, number: int) -> list[tuple[Fold, int]]:

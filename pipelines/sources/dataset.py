@@ -27,7 +27,7 @@ class Dataset(Remote, Source):
 
     @property
     def address(self) -> str:
-        return str(self.path or " ".join(f"{self.base_url}/{it}" for it in self.downloads()))
+        return str(self.path or " ".join(f"{self.base_url}/{name}" for name in self.downloads()))
 
     @property
     def local(self) -> Path:

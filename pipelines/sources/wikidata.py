@@ -63,7 +63,8 @@ class Wikidata:
     def facts(self, film: str) -> Facts:
         with self._fetcher.store.shelf(self._base_url, "wikidata") as shelf:
             if film not in shelf:
-                lacking = (it for it in self._films[self._films.index(film) :] if it not in shelf)
+                onwards = self._films[self._films.index(film) :]
+                lacking = (other for other in onwards if other not in shelf)
                 for asked, rows in self._fetch(list(islice(lacking, _FILMS_A_QUERY))).items():
                     shelf.put(asked, Page(f"{self._service}/sparql", json.dumps(rows).encode()))
             return _facts(json.loads(shelf.get(film).body or b"[]"))
@@ -129,13 +130,12 @@ def _rows_by_film(body: bytes) -> defaultdict[str, list[Row]]:
 
 
 def _facts(rows: list[Row]) -> Facts:
-    def is_default_label(row: Row) -> bool:
-        return row["subject"].get("xml:lang") == "mul"
-
+    """A topic's default label counts only if it has none in English."""
     labels = [row for row in rows if "subject" in row]
-    in_english = [row.get("topic") for row in labels if not is_default_label(row)]
-    labels = [it for it in labels if not (is_default_label(it) and it.get("topic") in in_english)]
+    english = [row for row in labels if row["subject"].get("xml:lang") != "mul"]
+    named_in_english = [row.get("topic") for row in english]
+    defaults = [row for row in labels if row.get("topic") not in named_in_english]
     return Facts(
         articles=sorted({row["article"]["value"] for row in rows if "article" in row}),
-        subjects=sorted({row["subject"]["value"] for row in labels}),
+        subjects=sorted({row["subject"]["value"] for row in english + defaults}),
     )

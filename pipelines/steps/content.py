@@ -19,14 +19,16 @@ from recsys.errors import Problem
 
 def content_steps(study: Study, fetcher: Callable[[Build], Fetcher]) -> list[Step]:
     tags = [post_tags_step(study)] if study.interactions.has_tags else []
-    sources = {f"raw_content_{n}": it for n, it in enumerate(study.content_sources, start=1)}
+    sources = {
+        f"raw_content_{n}": source for n, source in enumerate(study.content_sources, start=1)
+    }
     fetched = [
         _content(
             name, source, f"raw_{source.link}s" if study.link_source(source) else None, fetcher
         )
         for name, source in sources.items()
     ]
-    return [*tags, *fetched, *merge_steps(["raw_items", *(it.name for it in tags)], sources)]
+    return [*tags, *fetched, *merge_steps(["raw_items", *(step.name for step in tags)], sources)]
 
 
 def _content(
@@ -42,7 +44,9 @@ def _content(
         }
         if not (wanted := sorted(set(filter(None, keys.values())))):
             raise Problem(f"{source.source}: no item has a valid {source.link}, such as 114709")
-        records = {it.key: it for it in source.records(wanted, fetcher(build), build.db)}
+        records = {
+            record.key: record for record in source.records(wanted, fetcher(build), build.db)
+        }
         missing = [record for record in records.values() if record.status in ("blocked", "failed")]
         _require_enough(source, missing, len(wanted))
         if (missing and not source.path) or not source.is_repeatable:
@@ -53,7 +57,8 @@ def _content(
 
     inputs = tuple(source.inputs())
     settings = source.model_dump(mode="json", exclude={"min_fill"})
-    settings["file_names"] = digest([it.name for it in inputs])  # a page's name says whose it is
+    # A page's name says whose it is.
+    settings["file_names"] = digest([file.name for file in inputs])
     return Step(
         name=name,
         layer="sources",
@@ -90,7 +95,9 @@ def _require_enough(source: ContentSource, missing: Sequence[Record], wanted: in
 
 def _schema(source: ContentSource) -> dict[str, pl.DataType]:
     about = {name: pl.String() for name in ("item_id", "_status", "_reason", "_origin")}
-    values = {it: pl.List(pl.String) if it in LISTS else pl.String() for it in source.attributes}
+    values = {
+        name: pl.List(pl.String) if name in LISTS else pl.String() for name in source.attributes
+    }
     return {**about, "_fetched_at": pl.Datetime("us"), **values}
 
 

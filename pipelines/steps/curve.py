@@ -29,8 +29,8 @@ _COLUMNS = {
     "user_code": Column("integer", GLOSSARY["user_code"]),
     **{family: Column("varchar", f"The best {family} recommender.") for family in _FAMILIES},
     **{
-        f"{it}_score": Column("double", f"The user's primary metric from the {it} one.")
-        for it in _FAMILIES
+        f"{family}_score": Column("double", f"The user's primary metric from the {family} one.")
+        for family in _FAMILIES
     },
 }
 
@@ -85,7 +85,9 @@ class _Curve:
         best = {member.family: member for member in worst_first}
         whole = {family: self._stored(member) for family, member in best.items()}
         train = self._tasks[0].fold.train
-        for parts in (it for it in _PARTS if it == 1 or train.shape[0] / it >= _SMALLEST_SAMPLE):
+        for parts in _PARTS:
+            if parts != 1 and train.shape[0] / parts < _SMALLEST_SAMPLE:
+                continue
             point: dict[str, Any] = {
                 "share": 1 / parts,
                 "users_per_item": users_per_item(train, parts),
@@ -96,7 +98,8 @@ class _Curve:
                 sampled = self._sampled(member, parts) if parts > 1 else None
                 scores[f"{family}_score"] = whole[family] if sampled is None else sampled
             for index, user in enumerate(self._tested.tolist()):
-                yield point | {"user_code": user} | {name: it[index] for name, it in scores.items()}
+                own = {name: values[index] for name, values in scores.items()}
+                yield point | {"user_code": user} | own
 
     def _stored(self, member: Member) -> Floats:
         table = self._lists.lists_table(member.name, "test")

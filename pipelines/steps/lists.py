@@ -51,11 +51,15 @@ class ListSteps:
             "validation": study.protocol.primary_metric[1],
             "live": study.live_k,
         }
-        self._members = {it.name: it for it in [*study.lineup, *study.repeat_yardsticks]}
+        self._members = {
+            member.name: member for member in [*study.lineup, *study.repeat_yardsticks]
+        }
         self._tuned = [member for member in self._members.values() if member.is_tuned]
         self._slugs: dict[str, str] = {}
         for name in self._members:
-            self._slugs[name] = next(it for it in _slugs(name) if it not in self._slugs.values())
+            self._slugs[name] = next(
+                slug for slug in _slugs(name) if slug not in self._slugs.values()
+            )
 
     def steps(self, stage: Stage) -> list[Step]:
         trials = map(self._trials_step, self._tuned if stage == "test" else [])
@@ -93,10 +97,12 @@ class ListSteps:
         return view_step(name, "results", "The lists as they were made, in codes.", query)
 
     def all_trials(self) -> Step:
-        nulls = ", ".join(f"null::{it.type} as {name}" for name, it in TRIAL_COLUMNS.items())
+        nulls = ", ".join(
+            f"null::{column.type} as {name}" for name, column in TRIAL_COLUMNS.items()
+        )
         tables = [table for member in self._tuned for table in self.trials_tables(member)]
         query = "\nunion all\n".join(
-            [f"select {nulls} where false", *(f"from {it}" for it in tables)]
+            [f"select {nulls} where false", *(f"from {table}" for table in tables)]
         )
         description = "What tuning tried. One row per recommender and trial."
         meanings = {name: column.meaning for name, column in TRIAL_COLUMNS.items()}

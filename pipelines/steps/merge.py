@@ -56,7 +56,9 @@ def _item_rows(tables: Sequence[str]) -> Step:
 def _alike(db: Database, tables: Sequence[str]) -> Iterator[str]:
     """Yield each table's SELECT. An attribute is a list in all of them if it is in any."""
     types = [db.columns(table) for table in tables]
-    lists = {name.lower() for it in types for name, kind in it.items() if kind.endswith("[]")}
+    lists = {
+        name.lower() for columns in types for name, kind in columns.items() if kind.endswith("[]")
+    }
 
     def value(name: str, kind: str) -> str:
         column = identifier(name)
@@ -87,7 +89,7 @@ def _content_status(content: Mapping[str, ContentSource]) -> Step:
     def make(build: Build) -> None:
         create_table(build.db, "content_status", _STATUS, [])
         for position, (table, source) in enumerate(content.items(), start=1):
-            filled = ", ".join(f"if({it} is null, null, '{it}')" for it in source.attributes)
+            filled = ", ".join(f"if({name} is null, null, '{name}')" for name in source.attributes)
             build.db.run(
                 f"insert into content_status by name select {position} as position, "
                 f"{literal(source.source)} as source, item_id, _status as status, "

@@ -30,11 +30,14 @@ def purpose_steps(study: Study, lists: ListSteps) -> dict[str, list[Step]]:
     refitted = [
         member for member in study.lineup if study.can_refit(member) and not member.variant_of
     ]
-    on_other = [it for it in [*refitted, *study.repeat_yardsticks] if it.answers(not repeats)]
+    on_other = [
+        member for member in [*refitted, *study.repeat_yardsticks] if member.answers(not repeats)
+    ]
     on_everyone = [member for member in refitted if member.answers(repeats)]
     by_item = [member for member in refitted if member.recommender.scores_items]
     other = {"repeats": not repeats, "is_primary": False}
-    other |= {} if protocol.fits_both_questions else _NO_ONE
+    if not protocol.fits_both_questions:
+        other |= _NO_ONE
     everyone = {"min_train": 0} if protocol.follows_calendar else _NO_ONE
     return {
         "test": [

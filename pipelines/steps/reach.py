@@ -19,7 +19,9 @@ _COLUMNS = {
 
 
 def reach_step(study: Study, lists: ListSteps) -> Step:
-    members = [it for it in study.members if it.family == "content" and not it.variant_of]
+    members = [
+        member for member in study.members if member.family == "content" and not member.variant_of
+    ]
 
     def make(build: Build) -> None:
         (items,) = build.db.arrays("select item_code from events where first_target")

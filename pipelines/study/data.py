@@ -112,10 +112,11 @@ class Data(Settings):
         """Where posts have tags, a page's tags must not bring back those of the hidden posts."""
         if not self.interactions.has_tags:
             return self.content
-        return tuple(
-            it.model_copy(update={"attributes": tuple(a for a in it.attributes if a != "tags")})
-            for it in self.content
-        )
+        sources = []
+        for source in self.content:
+            attributes = tuple(name for name in source.attributes if name != "tags")
+            sources.append(source.model_copy(update={"attributes": attributes}))
+        return tuple(sources)
 
     def link_source(self, content: ContentSource) -> ItemSource | None:
         """Return what gives the items' ids at a content source's site, unless their own serve."""
@@ -139,7 +140,9 @@ class Data(Settings):
             self._described_items or self.interactions.own_items(),
             *self.content_sources,
         ]
-        leaky = any(it and it.uncleaned_tags and "tags" in it.attributes for it in described)
+        leaky = any(
+            source and source.uncleaned_tags and "tags" in source.attributes for source in described
+        )
         return (
             " ".join(filter(None, [self.interactions.note, _UNCLEANED_TAGS if leaky else None]))
             or None
@@ -152,7 +155,7 @@ class Data(Settings):
 
     def inputs(self) -> list[Path]:
         """Return the files whose bytes decide the results."""
-        return list(dict.fromkeys(path for it in self._origins() for path in it.inputs()))
+        return list(dict.fromkeys(path for origin in self._origins() for path in origin.inputs()))
 
     def server_queries(self) -> list[ServerQuery]:
         """Return all that the study asks of PostgreSQL, which a run reads in one snapshot."""

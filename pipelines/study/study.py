@@ -65,21 +65,26 @@ class Study(Data):
     @cached_property
     def lineup(self) -> list[Member]:
         """Those, and what only the analyses use: the yardsticks, and the ablation's variants."""
-        yardsticks = [it for it in self._yardsticks if it.answers(self.protocol.tests_repeats)]
+        yardsticks = [
+            member for member in self._yardsticks if member.answers(self.protocol.tests_repeats)
+        ]
         variants = ablation_variants(self.members if self.analysis.ablation else [])
         return [*self.members, *yardsticks, *variants]
 
     @cached_property
     def repeat_yardsticks(self) -> list[Member]:
         """The yardsticks that only the question with repeats needs, where that is the other one."""
-        return [it for it in self._yardsticks if not it.answers(self.protocol.tests_repeats)]
+        return [
+            member for member in self._yardsticks if not member.answers(self.protocol.tests_repeats)
+        ]
 
     @cached_property
     def fallback(self) -> Member:
         """What fills short lists and serves newcomers: trending, or with no dates bestsellers."""
         algorithm = "trending" if self.interactions.has_time else "popular"
         untuned = Member.added(algorithm, algorithm=algorithm)
-        return next((it for it in self.lineup if it.entry.algorithm == algorithm), untuned)
+        listed = (member for member in self.lineup if member.entry.algorithm == algorithm)
+        return next(listed, untuned)
 
     @property
     def has_items_file(self) -> bool:
@@ -92,7 +97,7 @@ class Study(Data):
 
     def can_refit(self, member: Member) -> bool:
         names = {member.name, *member.recommender.members}
-        return all(it.recommender.can_refit for it in self.lineup if it.name in names)
+        return all(other.recommender.can_refit for other in self.lineup if other.name in names)
 
     @property
     def goes_live(self) -> bool:
@@ -142,7 +147,9 @@ class Study(Data):
         }
 
     def inputs(self) -> list[Path]:
-        split = [path for it in self.split_sources.values() if it for path in it.inputs()]
+        split = [
+            path for source in self.split_sources.values() if source for path in source.inputs()
+        ]
         models = [path for member in self.members for path in member.recommender.inputs()]
         users = self.users.inputs() if self.users else []
         metrics = [metric.path for metric in self.protocol.metrics]

@@ -52,8 +52,8 @@ class Provenance:
             "inputs",
             "The files that were read. One row per file.",
             [
-                {"path": str(it.path), "bytes": it.stamp[0], "sha256": it.sha256}
-                for it in self.inputs
+                {"path": str(file.path), "bytes": file.stamp[0], "sha256": file.sha256}
+                for file in self.inputs
             ],
             path=Column("varchar", "Where the file was."),
             bytes=Column("bigint", "Its size."),

@@ -24,8 +24,8 @@ class ShrinkGuard:
             return
         rows, usable = db.rows(f"select count(*), count_if({step.usable}) from {step.name}")[0]
         if not self.accepting and (finding := self._finding(step.name, rows, usable or 0)):
-            files = ", ".join(map(str, step.inputs[:1])) + ", ..." * (len(step.inputs) > 1)
-            source = f"{step.name} ({files})" if files else step.name
+            more = ", ..." if len(step.inputs) > 1 else ""
+            source = f"{step.name} ({step.inputs[0]}{more})" if step.inputs else step.name
             raise Problem(f"{source} has {finding}, so nothing was written. {self._advice()}")
         self.usable[step.name] = usable or 0
 

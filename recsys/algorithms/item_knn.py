@@ -36,12 +36,15 @@ class ItemKnn(Neighbourhood):
         held = len(folds) * items * min(self.neighbours, items)
         if not changed or counting_work(whole) < items**2 or held > _SHARED_NEIGHBOURS:
             return super().fit_all(folds, content)
-        shared = [_SharedFit(whole, it.train, own) for it, own in zip(folds, changed, strict=True)]
+        shared = [
+            _SharedFit(whole, fold.train, own) for fold, own in zip(folds, changed, strict=True)
+        ]
         by_item, height = whole.T.tocsr(), max(1, _BLOCK_CELLS // items)
         for first in range(0, items, height):
             together = counts(by_item[first : first + height], whole)
             add = partial(_SharedFit.add, together=together, first=first, k=self.neighbours)
-            list(two_at_a_time(add, shared))
+            for _ in two_at_a_time(add, shared):  # the work is done only as its results are taken
+                pass
         return two_at_a_time(_SharedFit.scorer, shared)
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Sup(TermAlgorithm):
         """Only the items of `fold.users` get a vote, so a scorer serves no other known user."""
         if folds:
             voters = sum(row_sums(fold.histories(fold.users).items.T) for fold in folds)
-            yield from [self._scorer(content, np.greater(voters, 0))] * len(folds)
+            yield from repeat(self._scorer(content, np.greater(voters, 0)), len(folds))
 
     def _scorer(self, content: Content, voters: Mask) -> Scorer:
         votes = self._votes(content, voters)

@@ -47,7 +47,8 @@ class CiteULikeDump(InteractionSource):
             with copy.open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file, lineterminator="\n").writerows(self._posts())
             if not copy.stat().st_size:
-                raise Problem(f"{self.path} has no posts" + f" from {self.year}" * bool(self.year))
+                when = f" from {self.year}" if self.year else ""
+                raise Problem(f"{self.path} has no posts{when}")
             posts = read_csv(copy, ",", 4)
             sample = f"""
                 select c1 from {posts} group by c1 having count(distinct c0) >= {self.min_items}

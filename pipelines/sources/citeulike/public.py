@@ -53,7 +53,9 @@ class Articles(_Files, ItemSource):
     uncleaned_tags = True
 
     def downloads(self) -> dict[str, str | None]:
-        names = (name for it in self.attributes for name in _READERS[self.source][it][1])
+        names = (
+            name for attribute in self.attributes for name in _READERS[self.source][attribute][1]
+        )
         return {name: _SHA256[self.source].get(name) for name in names}
 
     @contextmanager

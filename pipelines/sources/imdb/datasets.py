@@ -64,7 +64,7 @@ class ImdbDatasets(ContentSource):
             if job in ("actor", "actress", "self"):
                 # An actor has a row for each of their parts.
                 credits[key]["stars"] = [*dict.fromkeys([*credits[key]["stars"], person])][:_STARS]
-        people = {it for film in credits.values() for role in film.values() for it in role}
+        people = {person for film in credits.values() for role in film.values() for person in role}
         names = {person: name for person, name in rows("name.basics", people) if name}
 
         origin, when = str(self.path or self.base_url), modified(_file(folder, "title.basics"))

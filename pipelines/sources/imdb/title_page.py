@@ -46,7 +46,7 @@ def _each(node: Any, *path: str) -> list[Any]:
 
 
 def _texts(node: Any, *path: str) -> list[str]:
-    found = (tidy(unescape(it)) for it in _each(node, *path) if isinstance(it, str))
+    found = (tidy(unescape(text)) for text in _each(node, *path) if isinstance(text, str))
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -56,7 +56,8 @@ def _first(texts: list[str]) -> str | None:
 
 def _from_json_ld(film: Any) -> Values:
     def people(role: str) -> list[str]:
-        return _texts([it for it in _each(film, role) if "Person" in _each(it, "@type")], "name")
+        persons = [credit for credit in _each(film, role) if "Person" in _each(credit, "@type")]
+        return _texts(persons, "name")
 
     return {
         "title": _first(_texts(film, "name")),
@@ -73,7 +74,9 @@ def _from_json_ld(film: Any) -> Values:
 
 def _from_next_data(data: Any) -> Values:
     film = _each(data, "props", "pageProps", "aboveTheFoldData")
-    date = [it for part in ("year", "month", "day") for it in _each(film, "releaseDate", part)]
+    date = [
+        number for part in ("year", "month", "day") for number in _each(film, "releaseDate", part)
+    ]
     return {
         "synopsis": _first(_texts(film, "plot", "plotText", "plainText")),
         "genres": _texts(film, "genres", "genres", "text"),

@@ -35,7 +35,7 @@ DAT = Layout("ratings.dat", "movies.dat")
 FLAGS = Layout("u.data", "u.item")
 LAYOUTS = (CSV, DAT, FLAGS)
 _TAGS = "tags.dat"  # ml-10m has it, and ml-1m, whose other files have the same names, does not
-_FILES = {LINKS, _TAGS, *(name for it in LAYOUTS for name in (it.ratings, it.films))}
+_FILES = {LINKS, _TAGS, *(name for layout in LAYOUTS for name in (layout.ratings, layout.films))}
 _SEPARATORS = {DAT.ratings: "::", DAT.films: "::", FLAGS.ratings: "\t", FLAGS.films: "|"}
 _UTF_8_AS_LATIN_1 = re.compile("Ã[\x80-\xbf]|ï»¿")
 
@@ -55,7 +55,11 @@ class Release:
 
     @property
     def layout(self) -> Layout:
-        found = [it for it in LAYOUTS if it.ratings in self.files or it.films in self.files]
+        found = [
+            layout
+            for layout in LAYOUTS
+            if layout.ratings in self.files or layout.films in self.files
+        ]
         if len(found) != 1:
             raise Problem(
                 f"{self.path} is not one MovieLens release, which has exactly one of "
@@ -78,7 +82,10 @@ class Release:
         rest, listed = ["genres"], "split(genres, '|')"
         if self.layout is FLAGS:
             rest = ["released", "video", "url", "unknown", *_GENRES.split()]
-            flagged = (f"if({identifier(it)} = '1', {literal(it)}, null)" for it in _GENRES.split())
+            flagged = (
+                f"if({identifier(genre)} = '1', {literal(genre)}, null)"
+                for genre in _GENRES.split()
+            )
             listed = f"[{', '.join(flagged)}]"
         with self._table(db, self.layout.films, "movieId", "title", *rest) as rows:
             genres = f"list_filter({listed}, lambda genre: genre != '(no genres listed)')"

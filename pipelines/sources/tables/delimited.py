@@ -80,7 +80,7 @@ class _Reader:
             self.separator,
             self.width,
             skip=self.header.skip,
-            quote='"' * bool(self.escape),
+            quote='"' if self.escape else "",
             escape=self.escape,
             parallel=self.parallel,
         )
@@ -183,15 +183,16 @@ def _find_separator(
     with copy.open(encoding="utf-8") as file:
         head = file.read(_HEAD_CHARACTERS)
     usual = [separator for separator in SEPARATORS if separator in head] or [" "]
-    found = []
+    headers = {}
     for separator in [layout.separator] if layout.separator else usual:
         rows = list(islice(_split(StringIO(head), separator, '"'), HEAD_ROWS))
         if header := find_header([fields for _, fields in rows], wanted, layout.columns):
             lines = sum(1 + "".join(fields).count("\n") for _, fields in rows[: header.skip])
-            found.append((separator, replace(header, skip=lines)))
-    if not found:
+            headers[separator] = replace(header, skip=lines)
+    if not headers:
         raise Problem(f"{path} is empty")
-    return max(found, key=lambda it: it[1].fit)
+    best = max(headers, key=lambda separator: headers[separator].fit)
+    return best, headers[best]
 
 
 def _split(lines: Iterable[str], separator: str, escape: str) -> Iterator[tuple[int, list[str]]]:

@@ -64,4 +64,5 @@ def find_header(
         named = sum(map(bool, names[1:]))  # a data frame's index has no name
         return Header(names, index + 1, (hits, named > 0, widths[len(names)], named, -index))
 
-    return max((as_header(n) for n, row in enumerate(head) if any(row)), key=lambda it: it.fit)
+    candidates = (as_header(index) for index, row in enumerate(head) if any(row))
+    return max(candidates, key=lambda header: header.fit)

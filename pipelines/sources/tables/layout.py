@@ -19,7 +19,9 @@ def _codec(encoding: str) -> str:
     return "utf-8-sig" if name == "utf-8" else name  # with or without a byte order mark
 
 
-_OneOrMore = Annotated[Names, BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
+_OneOrMore = Annotated[
+    Names, BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
 class Layout(Settings):

@@ -41,7 +41,8 @@ def typed_operands(
     """Pair each operand with its kind, given that the node must be of kind `own`. None is text."""
     conditions, operands = _conditions_and_operands(node)
     kind = _shared_kind(node, operands, own, time_column)
-    return [(condition, TRUTH) for condition in conditions] + [(it, kind) for it in operands]
+    truths = [(condition, TRUTH) for condition in conditions]
+    return truths + [(operand, kind) for operand in operands]
 
 
 def _conditions_and_operands(node: Node) -> tuple[list[Node], list[Node]]:

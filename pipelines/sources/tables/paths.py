@@ -15,7 +15,9 @@ def matching_files(path: Path) -> list[Path]:
         try:
             matches = folder.glob(str(path.relative_to(folder)))
             # Hidden files, and the lock beside an open workbook, are not data.
-            found = (it for it in matches if it.is_file() and not it.name.startswith((".", "~$")))
+            found = (
+                file for file in matches if file.is_file() and not file.name.startswith((".", "~$"))
+            )
             files = sorted(islice(found, limits.FILES + 1))
         except ValueError as error:
             raise Problem(f"{path}: {error}") from error

@@ -72,7 +72,7 @@ class Rows:
         """Choose the convention that reads the most values. Stop if two do, and disagree."""
         text, plain = self.text(name), kind.plain(self.value(name))
         conventions = self._conventions(name, kind)
-        readings = ", ".join(kind.conventions[it]("text") for it in conventions)
+        readings = ", ".join(kind.conventions[convention]("text") for convention in conventions)
         unusual = (
             f"select distinct {self.value(name)} from {self.sql} "
             f"where case when {plain} is null then {among} end"
@@ -100,8 +100,9 @@ class Rows:
                     "in more than one way, and no other value settles it"
                 )
                 raise NeedsSetting(cause, kind.setting, *(conventions[index] for index in best))
-        read = kind.conventions[conventions[best[0]]]("text")
-        usual = kind.usual.get(conventions[best[0]], kind.plain)(self.value(name))
+        chosen = conventions[best[0]]
+        read = kind.conventions[chosen]("text")
+        usual = kind.usual.get(chosen, kind.plain)(self.value(name))
         sql = (
             f"coalesce({usual}, list_transform([{text}], lambda text: {read})[1])"
             if groups
@@ -109,7 +110,7 @@ class Rows:
         )
         unread = f"{sql} is null and {kind.is_given(text)}" if min(misses) else None
         matters = any(len(set(agrees)) > 1 for agrees, _, _ in groups) or len(conventions) == 1
-        under = f' under {kind.setting} = "{conventions[best[0]]}"' * bool(matters and kind.setting)
+        under = f' under {kind.setting} = "{chosen}"' if matters and kind.setting else ""
         return Reading(name, kind.noun + under, sql, unread)
 
     def require_read(self, reading: Reading, among: str) -> None:

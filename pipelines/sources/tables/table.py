@@ -51,7 +51,9 @@ def require_distinct(origin: str, names: list[str]) -> None:
 def places(unit: str, numbers: Sequence[int]) -> str:
     """Return, for example, "lines 3, 8". Of more than `SHOWN` numbers, the rest go unnamed."""
     listed = ", ".join(map(str, numbers[:SHOWN]))
-    return f"{unit}{'s' * (len(numbers) > 1)} {listed}{' and more' * (len(numbers) > SHOWN)}"
+    plural = "s" if len(numbers) > 1 else ""
+    more = " and more" if len(numbers) > SHOWN else ""
+    return f"{unit}{plural} {listed}{more}"
 
 
 def lines_at(positions: Sequence[int], lines: Iterable[int]) -> str:
@@ -97,7 +99,9 @@ class Table:
     def lacks(self, name: str) -> str:
         """Say that it has no such column, and which it has."""
         names = [own[:80] for own in self.columns]
-        has = quoted(names[:_NAMES_SHOWN]) + " and more" * (len(names) > _NAMES_SHOWN)
+        has = quoted(names[:_NAMES_SHOWN])
+        if len(names) > _NAMES_SHOWN:
+            has += " and more"
         return f'{self.origin} has no column "{name}"; it has {has}'
 
     def id(self, name: str) -> str:

@@ -113,7 +113,7 @@ class Client:
         if address not in self._robots:
             try:
                 text = self.get(
-                    address, lambda _, it: it.decode("utf-8-sig", "replace"), crawl=False
+                    address, lambda _, body: body.decode("utf-8-sig", "replace"), crawl=False
                 )
             except errors.Absent:
                 text = ""
