@@ -12,7 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from pipelines.folds.tasks import read_fold, read_steps
+from pipelines.folds.events import read_steps
+from pipelines.folds.tasks import read_fold
 from pipelines.run import start_run
 from pipelines.study.locate import locate
 from pipelines.watcher import Watcher

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pipelines.folds.tasks import Task, lists_frame, task_deps
+from pipelines.folds.rankings import lists_frame
+from pipelines.folds.tasks import Task, task_deps
 from pipelines.sources.tables.side import MISTAKES
 from pipelines.warehouse.build import Build
 from recsys.errors import Problem

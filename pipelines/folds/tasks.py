@@ -1,75 +1,14 @@
 """Between tables and the matrices that recommenders take. Hidden pairs never make this trip."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from hashlib import sha256
 
 import numpy as np
-import polars as pl
 
+from pipelines.folds.codes import Codes
 from pipelines.folds.purposes import LISTED_FOR, Purpose, Stage, qualified, relation
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.database import Database
 from recsys.contract import Fold
-from recsys.matrices import Csr, Ints, diagonal, with_values
-from recsys.order import steps_back
-from recsys.topk import Ranking
-
-_EVENT_SQL = {"user": "user_code", "item": "item_code", "order": "ordinal"}
-_LISTS = {
-    "purpose": pl.String(),
-    **dict.fromkeys(["fold", "user_code", "rank", "item_code"], pl.Int32()),
-    "score": pl.Float32(),
-}
-
-
-@dataclass(frozen=True)
-class Codes:
-    """The rising codes of a fold's rows and columns: only the users and items that it knows of.
-
-    So not even the shape of its matrix depends on what comes later.
-    """
-
-    users: Ints
-    items: Ints
-
-    @cached_property
-    def items_key(self) -> str:
-        return sha256(self.items.tobytes()).hexdigest()
-
-    @cached_property
-    def key(self) -> str:
-        return sha256(self.users.tobytes()).hexdigest() + self.items_key
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.users), len(self.items)
-
-    def rows(self, user_codes: Ints) -> Ints:
-        return _places(self.users, user_codes)
-
-    def columns(self, item_codes: Ints) -> Ints:
-        return _places(self.items, item_codes)
-
-    def matrix(self, db: Database, pairs: str) -> Csr:
-        """Read a query of distinct (user_code, item_code), and optionally each one's value."""
-        users, items, *given = db.arrays(pairs)
-        values = given[0] if given else np.ones(len(users), np.float32)
-        rows, columns = self.rows(users), self.columns(items)
-        if not (known := columns >= 0).all():  # a fold may not know of an item yet
-            values, rows, columns = values[known], rows[known], columns[known]
-        return Csr((values, (rows, columns)), shape=self.shape)
-
-
-def _places(known: Ints, codes: Ints) -> Ints:
-    """Return each code's place among the known ones, or -1."""
-    size = max(known.max(initial=-1), codes.max(initial=-1)) + 1
-    if size == len(known):
-        return codes
-    places = np.full(size, -1, np.int32)
-    places[known] = np.arange(len(known))
-    return places[codes]
+from recsys.matrices import Csr, Ints, diagonal
 
 
 @dataclass(frozen=True)
@@ -155,70 +94,6 @@ def in_blocks(task: Task, size: int) -> list[Task]:
     return [replace(task, fold=replace(task.fold, users=users)) for users in blocks]
 
 
-def read_events(build: Build, task: Task, columns: Collection[str]) -> pl.DataFrame:
-    """Return the rows behind a task's matrix. The last are kept, for tuning's next trial."""
-    kept, key = build.load(_last_events), (task.stage, task.number, tuple(columns))
-    if key not in kept:
-        kept.clear()
-        values = ", ".join(f'{_EVENT_SQL.get(name, name)} as "{name}"' for name in columns)
-        rows = relation(build, task.stage, "known_events")
-        if "user_id" in columns:
-            rows += " join users using (user_code) join catalogue using (item_code)"
-        events = build.db.frame(
-            f"select {values} from {rows} where fold = {task.number} and positive"
-        )
-        places = {"user": task.codes.rows, "item": task.codes.columns}
-        kept[key] = events.with_columns(
-            **{name: places[name](events[name].to_numpy()) for name in places if name in columns}
-        )
-    return kept[key]
-
-
-def read_steps(build: Build, stage: Stage, number: int) -> Csr | None:
-    """Return the order of each user's items in a fold, if the study has times or an order."""
-    if not has_order(build):
-        return None
-    whole = build.load(read_fold, stage, number)
-    steps = steps_back(
-        read_events(build, whole, ("user", "item", "time", "order")), whole.codes.shape
-    )
-    return with_values(whole.fold.train, steps.data)  # the same cells, so they share their indices
-
-
-def has_order(build: Build) -> bool:
-    return build.db.value("select has_order from protocol")
-
-
-def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFrame:
-    frames = (
-        pl.DataFrame(
-            {
-                "user_code": np.repeat(task.codes.users[task.fold.users], ranking.lengths),
-                "rank": ranking.ranks,
-                "item_code": task.codes.items[ranking.columns],
-                "score": ranking.scores,
-            }
-        )
-        .with_columns(purpose=pl.lit(task.purpose), fold=task.number)
-        .select(pl.col(name).cast(kind) for name, kind in _LISTS.items())
-        for task, ranking in zip(tasks, rankings, strict=True)
-    )
-    return pl.concat([pl.DataFrame(schema=_LISTS), *frames])
-
-
-def read_ranking(build: Build, lists: str, task: Task, depth: int) -> Ranking:
-    """Read back one task of what `lists_frame` gave, or one block of a task."""
-    first, last = task.codes.users[task.fold.users[[0, -1]]]
-    users, items, scores = build.db.arrays(
-        f"select user_code, item_code, score from {lists} "
-        f"where purpose = '{task.purpose}' and fold = {task.number} and rank <= {depth} "
-        f"and user_code between {first} and {last} order by user_code, rank"
-    )
-    height, width = task.codes.shape
-    lengths = np.bincount(task.codes.rows(users), minlength=height)[task.fold.users]
-    return Ranking(lengths, task.codes.columns(items), scores, width)
-
-
 def _listed(build: Build, stage: Stage) -> str:
     each = (f"from {relation(build, purpose, 'listed_users')}" for purpose in LISTED_FOR[stage])
     return f"({' union all '.join(each)})"
@@ -248,7 +123,3 @@ def _has_weights(build: Build) -> bool:
 
 def _has_other_rows(build: Build) -> bool:
     return bool(build.db.rows("select 1 from events where positive and not target limit 1"))
-
-
-def _last_events(build: Build) -> dict[object, pl.DataFrame]:
-    return {}

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from pydantic import SerializeAsAny
 
-from pipelines.folds.tasks import Task, has_order
+from pipelines.folds.events import has_order
+from pipelines.folds.tasks import Task
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job, Reach
 from recsys.algorithms import ALGORITHMS

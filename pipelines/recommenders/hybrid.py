@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import NonNegativeFloat, model_validator
 
 from pipelines.folds.purposes import Stage
+from pipelines.folds.rankings import read_ranking
 from pipelines.folds.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
-from pipelines.folds.tasks import Task, in_blocks, read_ranking, read_tasks
+from pipelines.folds.tasks import Task, in_blocks, read_tasks
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.scratch import scratch_folder

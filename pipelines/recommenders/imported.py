@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pipelines.folds.purposes import Stage, relation
-from pipelines.folds.tasks import read_ranking
+from pipelines.folds.rankings import read_ranking
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.sources.base import LocalPath

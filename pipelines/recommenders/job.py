@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Protocol
 
+from pipelines.folds.events import read_events, read_steps
 from pipelines.folds.purposes import Purpose, Stage
-from pipelines.folds.tasks import Task, read_events, read_fold, read_steps, read_tasks
+from pipelines.folds.tasks import Task, read_fold, read_tasks
 from pipelines.recommenders.fits import Fits
 from pipelines.study.options import Compute, Text
 from pipelines.warehouse.build import Build

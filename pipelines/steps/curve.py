@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pipelines.folds.rankings import read_ranking
 from pipelines.folds.scoring import primary_cutoff, user_values
-from pipelines.folds.tasks import Task, read_ranking, task_deps
+from pipelines.folds.tasks import Task, task_deps
 from pipelines.steps.lists import ListSteps, blamed
 from pipelines.steps.sql import GLOSSARY
 from pipelines.study.lineup import Member

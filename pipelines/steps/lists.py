@@ -10,15 +10,9 @@ from itertools import count
 import numpy as np
 
 from pipelines.folds.purposes import Purpose, Stage, qualified, relation
+from pipelines.folds.rankings import lists_frame
 from pipelines.folds.scoring import LEARNING_DEPS, primary_cutoff
-from pipelines.folds.tasks import (
-    Task,
-    lists_frame,
-    read_cue_tasks,
-    read_fold,
-    read_tasks,
-    task_deps,
-)
+from pipelines.folds.tasks import Task, read_cue_tasks, read_fold, read_tasks, task_deps
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.steps.sql import GLOSSARY, view_step

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipelines.folds.tasks import items_task, lists_frame, read_fold, task_deps
+from pipelines.folds.rankings import lists_frame
+from pipelines.folds.tasks import items_task, read_fold, task_deps
 from pipelines.live.assignment import Sides, assign, lines, scripts
 from pipelines.steps.lists import ListSteps, blamed
 from pipelines.steps.settings import lineup_step

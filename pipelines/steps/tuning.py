@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pipelines.folds.events import has_order
 from pipelines.folds.scoring import can_learn, user_values
-from pipelines.folds.tasks import has_order
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.steps.sql import GLOSSARY
