@@ -18,6 +18,7 @@ from pipelines.steps.significance import significance_steps
 from pipelines.steps.sizing import sizing_step
 from pipelines.steps.sql import sql_checks, sql_steps
 from pipelines.steps.titles import titles_step
+from pipelines.steps.trials import all_trials_step
 from pipelines.steps.wording import wording_step
 from pipelines.study.study import Study
 from pipelines.warehouse.step import Plan, Step
@@ -33,7 +34,7 @@ def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
         *sql_steps(study.protocol, study.attributes),
         *own.pop("test"),
         titles_step(),
-        lists.all_trials(),
+        all_trials_step(lists),
         *metric_steps(study.protocol),
         reach_step(study, lists),
         *significance_steps(),

@@ -7,22 +7,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
-import numpy as np
-
-from pipelines.folds.purposes import Purpose, Stage, qualified, relation
+from pipelines.folds.purposes import Purpose, Stage, qualified
 from pipelines.folds.rankings import lists_frame
-from pipelines.folds.scoring import LEARNING_DEPS, primary_cutoff
-from pipelines.folds.tasks import Task, read_cue_tasks, read_fold, read_tasks, task_deps
+from pipelines.folds.tasks import Task, read_cue_tasks, read_tasks, task_deps
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.steps.sql import GLOSSARY, view_step
-from pipelines.steps.tuning import TRIAL_COLUMNS, tune, tuned
+from pipelines.steps.tuning import tuned
 from pipelines.study.lineup import Member
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import literal
 from pipelines.warehouse.step import Step
-from pipelines.warehouse.tables import create_table
 from recsys.errors import Problem
 from recsys.topk import Ranking
 
@@ -45,19 +41,16 @@ class ListSteps:
             "validation": study.protocol.primary_metric[1],
             "live": study.live_k,
         }
-        self._members = {
-            member.name: member for member in [*study.lineup, *study.repeat_yardsticks]
-        }
-        self._tuned = [member for member in self._members.values() if member.is_tuned]
+        self.members = [*study.lineup, *study.repeat_yardsticks]
+        self._by_name = {member.name: member for member in self.members}
         self._slugs: dict[str, str] = {}
-        for name in self._members:
+        for name in self._by_name:
             self._slugs[name] = next(
                 slug for slug in _slugs(name) if slug not in self._slugs.values()
             )
 
     def steps(self, stage: Stage) -> list[Step]:
-        trials = map(self._trials_step, self._tuned if stage == "test" else [])
-        return [*trials, *(self.lists_step(name, stage) for name in self._members)]
+        return [self.lists_step(name, stage) for name in self._by_name]
 
     def job(self, build: Build, name: str, stage: Stage, depth: int) -> Job:
         return Job(build, name, stage, depth, self._study.text, self._study.compute, self)
@@ -65,13 +58,16 @@ class ListSteps:
     def lists_table(self, name: str, stage: Stage) -> str:
         return qualified(stage, f"lists_{self._slugs[name]}")
 
+    def trials_name(self, name: str) -> str:
+        return f"trials_{self._slugs[name]}"
+
     def trials_tables(self, member: Member) -> list[str]:
         """Return the one or none. An ablation variant takes what its parent's tuning found."""
         name = member.variant_of or member.name
-        return [f"main.trials_{self._slugs[name]}"] if member.entry.space else []
+        return [f"main.{self.trials_name(name)}"] if member.entry.space else []
 
     def tuned(self, build: Build, name: str) -> Recommender:
-        member = self._members[name]
+        member = self._by_name[name]
         return tuned(build, member, self.trials_tables(member))
 
     def own_lists(
@@ -90,53 +86,11 @@ class ListSteps:
         query = "\nunion all\n".join(selects or [_NO_LISTS])
         return view_step(name, "results", "The lists as they were made, in codes.", query)
 
-    def all_trials(self) -> Step:
-        nulls = ", ".join(
-            f"null::{column.type} as {name}" for name, column in TRIAL_COLUMNS.items()
-        )
-        tables = [table for member in self._tuned for table in self.trials_tables(member)]
-        query = "\nunion all\n".join(
-            [f"select {nulls} where false", *(f"from {table}" for table in tables)]
-        )
-        description = "What tuning tried. One row per recommender and trial."
-        meanings = {name: column.meaning for name, column in TRIAL_COLUMNS.items()}
-        step = view_step("trials", "tuning", description, query)
-        return replace(step, columns=meanings, published=True)
-
-    def fallback(self, stage: Stage, purpose: Purpose) -> Step:
-        """Return the step that ranks every candidate for a visitor of whom nothing is known."""
-        member = self._study.fallback
-
-        def make(build: Build) -> None:
-            users = relation(build, purpose, "test_users")
-            numbers = build.db.values(f"select distinct fold from {users}")
-            folds = (build.load(read_fold, stage, number) for number in numbers)
-            tasks = [
-                replace(task, fold=replace(task.fold, users=np.zeros(1, int)))
-                for task in folds
-                if task.fold.train.nnz
-            ]
-            depth = build.db.value("select count(*) from catalogue")
-            job = replace(self.job(build, "(fallback)", stage, depth), only=tasks)
-            rankings = tuned(build, member, self.trials_tables(member)).rankings(job)
-            with build.db.viewing(lists_frame(tasks, rankings)) as frame:
-                rows = f"select fold, rank as place, item_code from {frame}"
-                build.db.run(f"create table fallback_items as {rows}")
-
-        return Step(
-            name="fallback_items",
-            layer="recommenders",
-            description="What fills a short list. One row per fold and item.",
-            definition=self.definition(member),
-            make=make,
-            deps=(qualified(purpose, "test_users"), *task_deps(stage), *self.trials_tables(member)),
-            uses=member.recommender.modules(),
-        )
-
     def lists_step(self, name: str, stage: Stage) -> Step:
-        member, table = self._members[name], f"lists_{self._slugs[name]}"
+        member, table = self._by_name[name], f"lists_{self._slugs[name]}"
         depth, other_depths = self._lengths(member, stage)
-        run = [member, *self._rerun_by(member)]
+        rerun = self._rerun_by(member)
+        run = [member, *rerun]
 
         def make(build: Build) -> None:
             tasks = self._tasks(build, member, stage)
@@ -145,7 +99,7 @@ class ListSteps:
             with build.db.viewing(lists_frame(tasks, self._rankings(job))) as frame:
                 build.db.run(f"create table {table} as from {frame}")
 
-        members = [json.loads(self.definition(other)) for other in run[1:]]
+        members = [json.loads(self.definition(other)) for other in rerun]
         return Step(
             name=table,
             layer="ablation" if member.variant_of else "recommenders",
@@ -197,42 +151,13 @@ class ListSteps:
         return deps
 
     def _hybrids_of(self, name: str) -> list[Recommender]:
-        recommenders = (member.recommender for member in self._members.values())
+        recommenders = (member.recommender for member in self.members)
         return [recommender for recommender in recommenders if name in recommender.members]
 
     def _rerun_by(self, member: Member) -> list[Member]:
         """A learnt hybrid runs its members again, to score one another's lists."""
         names = member.recommender.members if member.recommender.is_learnt else ()
-        return [self._members[name] for name in names]
-
-    def _trials_step(self, member: Member) -> Step:
-        table, entry = f"trials_{self._slugs[member.name]}", member.entry
-        budget, hides_latest = self._study.tuning.budget, not self._study.protocol.hides_at_random
-        competes = member.answers(self._study.protocol.tests_repeats)
-
-        def make(build: Build) -> None:
-            job = self.job(build, member.name, "validation", primary_cutoff(build))
-            with blamed(member.name):
-                trials = tune(job, member, budget, hides_latest) if competes else []
-            create_table(build.db, table, TRIAL_COLUMNS, trials)
-
-        return Step(
-            name=table,
-            layer="tuning",
-            description=f"The settings tried for {member.name}. One row per trial.",
-            definition=self.definition(
-                member,
-                budget=budget,
-                tune=competes and entry.space,
-                entry=[member.name, entry.as_toml({})],
-            ),
-            make=make,
-            deps=(*LEARNING_DEPS, *member.recommender.deps()),
-            inputs=tuple(member.recommender.inputs()),
-            columns={name: column.meaning for name, column in TRIAL_COLUMNS.items()},
-            published=False,
-            uses=member.recommender.modules(),
-        )
+        return [self._by_name[name] for name in names]
 
     def definition(self, member: Member, **more: object) -> str:
         text = self._study.text.model_dump() if member.recommender.reads_content else {}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pipelines.folds.rankings import lists_frame
 from pipelines.folds.tasks import items_task, read_fold, task_deps
 from pipelines.live.assignment import Sides, assign, lines, scripts
+from pipelines.steps.fallback import fallback_step
 from pipelines.steps.lists import ListSteps, blamed
 from pipelines.steps.settings import lineup_step
 from pipelines.steps.sql import purpose_files, view_step
@@ -28,7 +29,7 @@ def live_steps(study: Study, lists: ListSteps) -> list[Step]:
         cutoffs_step([study.live_k]),
         _named(study, named) if named else _chosen_by("live_choice"),
         lists.own_lists(named or _choices(study), "live", ["live"]),
-        lists.fallback("live", "live"),
+        fallback_step(study, lists, "live", "live"),
         _assigned(study),
         *purpose_files("live"),
         *lists.steps("live"),

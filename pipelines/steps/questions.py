@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pipelines.steps.fallback import fallback_step
 from pipelines.steps.lists import ListSteps
 from pipelines.steps.live import alike_steps, live_steps
 from pipelines.steps.metrics import hit_metrics_step
@@ -9,6 +10,7 @@ from pipelines.steps.settings import lineup_step
 from pipelines.steps.sql import as_view, purpose_files
 from pipelines.steps.stage import stage_step
 from pipelines.steps.tables import cutoffs_step, settings_table
+from pipelines.steps.trials import trials_steps
 from pipelines.study.protocol import Protocol
 from pipelines.study.study import Study
 from pipelines.warehouse.step import Step
@@ -47,6 +49,7 @@ def purpose_steps(study: Study, lists: ListSteps) -> dict[str, list[Step]]:
             lineup_step(study, study.lineup, repeats),
             lists.own_lists(study.lineup, "test", ["test"]),
             lists.own_lists(by_item, "test", ["alike"], "cue_lists"),
+            *trials_steps(study, lists),
             *lists.steps("test"),
         ],
         "other": [
@@ -60,7 +63,7 @@ def purpose_steps(study: Study, lists: ListSteps) -> dict[str, list[Step]]:
             cutoffs_step([k]),
             lineup_step(study, on_everyone, repeats),
             lists.own_lists(on_everyone, "test", ["test", "everyone"]),
-            lists.fallback("test", "everyone"),
+            fallback_step(study, lists, "test", "everyone"),
             *purpose_files("everyone"),
         ],
         "sample": _scoring(protocol),
