@@ -2,37 +2,41 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 from pydantic import NonNegativeFloat, model_validator
 
-from pipelines.folds.purposes import Stage
 from pipelines.folds.rankings import read_ranking
 from pipelines.folds.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
-from pipelines.folds.tasks import Task, in_blocks, read_tasks
+from pipelines.folds.tasks import Task, in_blocks
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
-from pipelines.scratch import scratch_folder
+from pipelines.recommenders.pools import Pools, kept_pools, live_pools, members_lists
 from pipelines.warehouse.build import Build
 from recsys.combiner import Learnt, learn
 from recsys.contract import Effort, Family
 from recsys.hybrid import FUSED_DEPTH, POOLED_DEPTH, Combiner, Pool, continued, rank_fusion
-from recsys.matrices import Floats, Ints
+from recsys.matrices import Floats, Mask
 from recsys.settings import Names, quoted, require_known
 from recsys.topk import Ranking
 
 _SAMPLE = 5000  # test users on whom the hybrid is tried without content or behaviour
 _BLOCK_USERS = 5000  # going live, only so many users' pools are in memory at once
+_FAMILIES_LEFT_WITHOUT = {"content": ["collaborative", "baseline"], "behaviour": ["content"]}
 
 
 @dataclass(frozen=True)
-class _Pools:
-    tasks: list[Task]
-    pools: list[Pool]
-    owners: Ints
-    """For each row of the pools' scores, the member that gave it."""
+class Working:
+    """What a hybrid learns, with all its members or without one side."""
+
+    without: str
+    """nothing, content or behaviour."""
+    learnt: Learnt
+    best_member: str
+    scores: Floats | None = None
+    """Without one side: the primary metric of each sampled test user."""
 
 
 class Hybrid(Recommender):
@@ -96,117 +100,52 @@ class Hybrid(Recommender):
         best = [read_ranking(job.build, table, task, job.depth_of(task)) for task in job.tasks]
         if learnt.method == "best member":
             return [replace(lists, scores=1 / lists.ranks) for lists in best]
-        pools = self._live_pools(job) if job.stage == "live" else self._pools(job, job.stage).pools
+        if job.stage == "live":
+            pools: Iterable[Pool] = live_pools(job, self.of)
+        else:
+            pools = kept_pools(job, self.of, job.stage).pools
         return [
             continued(pool.ranked(learnt.combine(pool), depth), spare, depth)
             for pool, spare, depth in zip(pools, best, map(job.depth_of, job.tasks), strict=True)
         ]
 
-    def workings(self, job: Job) -> Iterator[tuple[str, Learnt, str, Floats | None]]:
-        """Yield what it chose, and its best member; then the same without content, and without
-        behaviour, each with the test users' scores."""
+    def workings(self, job: Job) -> Iterator[Working]:
+        """Yield what it learnt; then the same without content, and without behaviour."""
         if not can_learn(job.build):
             return
         whole = self._learnt(job)
-        yield "nothing", whole, self.of[whole.best_member], None
+        yield Working("nothing", whole, self.of[whole.best_member])
         families = [job.colleagues.tuned(job.build, name).family for name in self.of]
         # Otherwise the loss of one side could be that of a member which reads the other.
         if "other" in families or not {"collaborative", "content"} <= set(families):
             return
-        parts = {
-            "content": np.isin(families, ["collaborative", "baseline"]),
-            "behaviour": np.isin(families, ["content"]),
-        }
-        validation, test = self._pools(job, "validation"), self._pools(job, "test")
-        tested = [
-            (task, pool)
-            for task, pool in zip(test.tasks, test.pools, strict=True)
-            if task.purpose == "test"
-        ]
-        codes = [task.codes.users[task.fold.users] for task, _ in tested]
-        sample = np.unique(np.concatenate(codes))[:_SAMPLE]  # codes are in a seeded order
-        for without, kept in parts.items():
-            if not np.isfinite(validation.pools[0].ranks[kept]).any():
+        validation, test = (kept_pools(job, self.of, stage) for stage in ("validation", "test"))
+        (task,), (pool,) = validation.tasks, validation.pools
+        for without, left in _FAMILIES_LEFT_WITHOUT.items():
+            kept = np.isin(families, left)
+            if not np.isfinite(pool.ranks[kept]).any():
                 continue  # as under cold-items, where behaviour alone lists nothing
-            (task,), (pool,) = validation.tasks, validation.pools
-            pool = pool.part(kept, kept[validation.owners], len(task.fold.users))
             learnt = _learn(
                 job.build,
                 task,
-                pool,
+                pool.part(kept, kept[validation.owners], len(task.fold.users)),
                 knows_behaviour=without != "behaviour",
                 tries_trees=whole.method == "trees",
             )
-            tasks, lists = [], []
-            for (task, pool), own in zip(tested, codes, strict=True):
-                part = pool.part(kept, kept[test.owners], int((own <= sample[-1]).sum()))
-                tasks.append(replace(task, fold=part.fold))
-                lists.append(part.ranked(learnt.combine(part), job.depth))
-            values = user_values(job.build, "sample", tasks, lists)[: len(sample)]
-            yield without, learnt, str(np.array(self.of)[kept][learnt.best_member]), values
+            best_member = list(compress(self.of, kept))[learnt.best_member]
+            yield Working(without, learnt, best_member, _sample_scores(job, test, kept, learnt))
 
     def _learnt(self, job: Job) -> Learnt:
-        kept = job.build.load(_kept, job.name, None)
+        kept = job.build.load(_kept, job.name)
         if "learnt" not in kept:
-            validation = self._pools(job, "validation")
+            validation = kept_pools(job, self.of, "validation")
             kept["learnt"] = _learn(job.build, validation.tasks[0], validation.pools[0])
         return kept["learnt"]
 
-    def _pools(self, job: Job, stage: Stage) -> _Pools:
-        """Every member scores every pair that any of them lists."""
-        kept = job.build.load(_kept, job.name, stage)
-        if "pools" not in kept:
-            tasks = job.build.load(read_tasks, stage)
-            listed = [self._listed(job, task) for task in tasks]
-            own_scores, views, owners = [], [], list(range(len(self.of)))
-            for index, found in enumerate(self._pair_scores(job, stage, tasks, listed)):
-                own_scores += found[:1] or [[pool.scores[index] for pool in listed]]
-                views += found[1:]
-                owners += [index] * len(found[1:])
-            pools = [
-                replace(pool, scores=np.array(own, np.float32))
-                for pool, *own in zip(listed, *own_scores, *views, strict=True)
-            ]
-            kept["pools"] = _Pools(tasks, pools, np.array(owners))
-        return kept["pools"]
-
-    def _live_pools(self, job: Job) -> Iterator[Pool]:
-        """Yield the same for one task at a time. Scores wait on disk, so each member fits once."""
-        with scratch_folder() as folder:
-            files = [Path(folder, f"{number}.npz") for number in range(len(self.of))]
-            listed = (self._listed(job, task) for task in job.tasks)
-            scored = self._pair_scores(job, "live", job.tasks, listed)
-            for file, found in zip(files, scored, strict=True):
-                np.savez(file, *(np.array(ways, np.float32) for ways in zip(*found, strict=True)))
-            for number, task in enumerate(job.tasks):
-                each = [_stored(file, number) for file in files]
-                scores = np.vstack([*(ways[:1] for ways in each), *(ways[1:] for ways in each)])
-                yield replace(self._listed(job, task), scores=scores)
-
-    def _listed(self, job: Job, task: Task) -> Pool:
-        return Pool.of(job.ordered(task), self._lists(job, task, POOLED_DEPTH))
-
-    def _pair_scores(
-        self, job: Job, stage: Stage, tasks: list[Task], pools: Iterable[Pool]
-    ) -> Iterator[list[list[Floats]]]:
-        """Yield each member's scores of the pools' pairs: in each of its ways, for each task."""
-        asking = [
-            replace(task, fold=replace(task.fold, pairs=pool.cells()))
-            for task, pool in zip(tasks, pools, strict=True)
-        ]
-        for name in self.of:
-            own = replace(job, name=name, stage=stage, only=asking)
-            yield job.colleagues.tuned(job.build, name).pair_scores(own)
-            own.fits.clear()
-
     def _fused(self, job: Job, task: Task, fuse: Combiner) -> Ranking:
         depth = job.depth_of(task)
-        pool = Pool.of(task.fold, self._lists(job, task, max(depth, self.members_depth)))
+        pool = Pool.of(task.fold, members_lists(job, self.of, task, max(depth, self.members_depth)))
         return pool.ranked(fuse(pool), depth)
-
-    def _lists(self, job: Job, task: Task, depth: int) -> list[Ranking]:
-        tables = (job.colleagues.lists_table(name, task.stage) for name in self.of)
-        return [read_ranking(job.build, table, task, depth) for table in tables]
 
 
 def _learn(build: Build, task: Task, pool: Pool, **options: bool) -> Learnt:
@@ -219,11 +158,24 @@ def _learn(build: Build, task: Task, pool: Pool, **options: bool) -> Learnt:
     return learn(pool, hidden, measure, **options)
 
 
-def _stored(file: Path, number: int) -> Floats:
-    with np.load(file) as arrays:
-        return arrays[f"arr_{number}"]
+def _sample_scores(job: Job, test: Pools, members: Mask, learnt: Learnt) -> Floats:
+    """Return the primary metric of the first test users, from what only some members list."""
+    tested = [
+        (task, pool)
+        for task, pool in zip(test.tasks, test.pools, strict=True)
+        if task.purpose == "test"
+    ]
+    codes = [task.codes.users[task.fold.users] for task, _ in tested]
+    sample = np.unique(np.concatenate(codes))[:_SAMPLE]  # codes are in a seeded order
+    tasks, lists = [], []
+    for (task, pool), users in zip(tested, codes, strict=True):
+        sampled_users = int((users <= sample[-1]).sum())
+        part = pool.part(members, members[test.owners], sampled_users)
+        tasks.append(replace(task, fold=part.fold))
+        lists.append(part.ranked(learnt.combine(part), job.depth))
+    return user_values(job.build, "sample", tasks, lists)[: len(sample)]
 
 
-def _kept(build: Build, name: str, stage: Stage | None) -> dict[str, Any]:
+def _kept(build: Build, name: str) -> dict[str, Learnt]:
     """A hybrid's lists and its workings are two steps, which share what it has learnt."""
     return {}

@@ -1,9 +1,10 @@
 """What each learnt hybrid chose, and how it does without content and without behaviour."""
 
 import json
+from typing import Any
 
 from pipelines.folds.scoring import primary_cutoff
-from pipelines.recommenders.hybrid import Hybrid
+from pipelines.recommenders.hybrid import Hybrid, Working
 from pipelines.steps.lists import ListSteps, blamed
 from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
@@ -34,15 +35,7 @@ def combining_step(study: Study, lists: ListSteps) -> Step:
         for name, hybrid in hybrids.items():
             job = lists.job(build, name, "test", primary_cutoff(build))
             with blamed(name):
-                rows += [
-                    {"recommender": name, "without": without, "method": learnt.method}
-                    | {"best_member": best, "scores": None if scores is None else scores.tolist()}
-                    | {
-                        f"by_{method.replace(' ', '_')}": learnt.values.get(method)
-                        for method in ("best member", "regression", "trees")
-                    }
-                    for without, learnt, best, scores in hybrid.workings(job)
-                ]
+                rows += [_row(name, working) for working in hybrid.workings(job)]
         create_table(build.db, "hybrid_workings", _COLUMNS, rows)
 
     # It reads all that the hybrids' lists do.
@@ -59,3 +52,17 @@ def combining_step(study: Study, lists: ListSteps) -> Step:
         published=False,
         uses=tuple(module for step in own for module in step.uses),
     )
+
+
+def _row(recommender: str, working: Working) -> dict[str, Any]:
+    accuracies = working.learnt.values
+    return {
+        "recommender": recommender,
+        "without": working.without,
+        "method": working.learnt.method,
+        "best_member": working.best_member,
+        "by_best_member": accuracies.get("best member"),
+        "by_regression": accuracies.get("regression"),
+        "by_trees": accuracies.get("trees"),
+        "scores": None if working.scores is None else working.scores.tolist(),
+    }
