@@ -88,7 +88,7 @@ def read_cue_tasks(build: Build) -> list[Task]:
     ]
 
 
-def in_blocks(task: Task, size: int) -> list[Task]:
+def split_by_users(task: Task, size: int) -> list[Task]:
     """Cut a task into ones with at most so many users."""
     blocks = np.split(task.fold.users, range(size, len(task.fold.users), size))
     return [replace(task, fold=replace(task.fold, users=users)) for users in blocks]

@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, model_validator
 
 from pipelines.folds.rankings import read_ranking
 from pipelines.folds.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
-from pipelines.folds.tasks import Task, in_blocks
+from pipelines.folds.tasks import Task, split_by_users
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.recommenders.pools import Pools, kept_pools, live_pools, members_lists
@@ -87,7 +87,7 @@ class Hybrid(Recommender):
         if job.stage != "live":
             return self._rankings(job)
         return [
-            Ranking.stack(self._rankings(replace(job, only=in_blocks(task, _BLOCK_USERS))))
+            Ranking.stack(self._rankings(replace(job, only=split_by_users(task, _BLOCK_USERS))))
             for task in job.tasks
         ]
 

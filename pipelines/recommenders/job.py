@@ -101,7 +101,7 @@ class Job:
             ]
             return self.build.load(_connect, self.compute).recommend(algorithm, work)
         rankings: list[Ranking] = []
-        for wholes in self._alike(one_fold=bool(algorithm.event_columns)):
+        for wholes in self._fold_groups(one_fold=bool(algorithm.event_columns)):
             numbers = [whole.number for whole in wholes]
             fitting = self._fitting(algorithm, wholes, content(wholes[0]))
             fits = self.fits.each(algorithm.fit_key(), numbers, fitting)
@@ -122,7 +122,7 @@ class Job:
     ) -> Iterator[Scorer]:
         yield from algorithm.fit_all([self.fold_of(whole, algorithm) for whole in wholes], items)
 
-    def _alike(self, *, one_fold: bool) -> list[list[Task]]:
+    def _fold_groups(self, *, one_fold: bool) -> list[list[Task]]:
         """Group the folds that may share work. Events are large, so are held a fold at a time."""
         numbers = dict.fromkeys(task.number for task in self.tasks)
         wholes = (self.build.load(read_fold, self.stage, number) for number in numbers)

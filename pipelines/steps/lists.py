@@ -41,8 +41,8 @@ class ListSteps:
             "validation": study.protocol.primary_metric[1],
             "live": study.live_k,
         }
-        self.members = [*study.lineup, *study.repeat_yardsticks]
-        self._by_name = {member.name: member for member in self.members}
+        self._by_name = {member.name: member for member in study.lineup + study.repeat_yardsticks}
+        self.members = list(self._by_name.values())
         self._slugs: dict[str, str] = {}
         for name in self._by_name:
             self._slugs[name] = next(

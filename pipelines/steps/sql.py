@@ -27,7 +27,7 @@ from pipelines import SQL
 from pipelines.steps.parse import relations_read
 from pipelines.study.protocol import Protocol
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.step import Check, Kind, Step
+from pipelines.warehouse.step import Check, Step, StepKind
 from recsys.errors import Problem
 
 _SPLITS_OWN = ("known_events", "due_events")
@@ -108,7 +108,7 @@ def _files(split: str) -> dict[str, _File]:
 
 def _step(file: _File, more_columns: dict[str, str]) -> Step:
     name, folder = file.path.stem, file.path.parent
-    kind = cast(Kind, file.argument if file.directive == "private" else file.directive)
+    kind = cast(StepKind, file.argument if file.directive == "private" else file.directive)
     head = f"macro {name}({file.argument}) as table" if kind == "macro" else f"{kind} {name} as"
 
     def make(build: Build) -> None:

@@ -23,9 +23,8 @@ def all_trials_step(lists: ListSteps) -> Step:
     nulls = ", ".join(f"null::{column.type} as {name}" for name, column in TRIAL_COLUMNS.items())
     tuned = [member for member in lists.members if member.is_tuned]
     tables = [table for member in tuned for table in lists.trials_tables(member)]
-    query = "\nunion all\n".join(
-        [f"select {nulls} where false", *(f"from {table}" for table in tables)]
-    )
+    selects = [f"select {nulls} where false", *(f"from {table}" for table in tables)]
+    query = "\nunion all\n".join(selects)
     description = "What tuning tried. One row per recommender and trial."
     step = view_step("trials", "tuning", description, query)
     return replace(step, columns=_MEANINGS, published=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from pipelines.warehouse.build import Build
 
-Kind = Literal["table", "view", "macro"]
+StepKind = Literal["table", "view", "macro"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Step:
     definition: str
     """The SQL, or the settings as JSON."""
     make: Callable[["Build"], None]
-    kind: Kind = "table"
+    kind: StepKind = "table"
     language: Literal["sql", "json"] = "json"
     deps: tuple[str, ...] = ()
     inputs: tuple[Path, ...] = ()

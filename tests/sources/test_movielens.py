@@ -2,7 +2,6 @@ from datetime import datetime
 
 import pytest
 
-from pipelines.sources.movielens import layouts
 from tests.helpers import Project
 from tests.sources import formats
 from tests.sources.formats import movielens_csv, movielens_dat, serve_files, write, zipped
@@ -115,7 +114,7 @@ def test_a_bad_zip_is_refused(study, content, message):
 
 
 def test_a_zip_that_unpacks_too_large_is_refused(study, monkeypatch):
-    monkeypatch.setattr(layouts, "UNPACKED_LIMIT", 100)
+    monkeypatch.setattr("pipelines.sources.movielens.release.UNPACKED_LIMIT", 100)
     write(study.folder, {"ml.zip": ZIP})
     assert "is over" in problem(
         study.configure(interactions={"source": "movielens", "path": "ml.zip"})

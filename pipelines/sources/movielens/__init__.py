@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from pipelines.sources.base import InteractionSource, ItemSource, LinkKind, LocalPath, among
 from pipelines.sources.dataset import Dataset
-from pipelines.sources.movielens.layouts import CSV, FLAGS, LINKS, Release
+from pipelines.sources.movielens.release import CSV, FLAGS, LINKS, Release
 from pipelines.sources.web.fetcher import Fetcher
 from pipelines.sources.web.network import BaseUrl
 from pipelines.warehouse.database import Database
@@ -114,7 +114,7 @@ class Links(Films):
 
     def fetch(self, fetcher: Fetcher) -> Self:
         own = super().fetch(fetcher)
-        if own.release.layout is FLAGS:
+        if own.release.format is FLAGS:
             raise Problem(_NO_LINKS)
         return (
             own.model_copy(update={"lender": self.lender.fetch(fetcher)}) if own._borrows else own

@@ -1,4 +1,4 @@
-"""MovieLens's three layouts, in a zip or a folder."""
+"""MovieLens's three formats, in a zip or a folder."""
 
 import re
 import zipfile
@@ -25,17 +25,17 @@ _GENRES = (  # in the order of ml-100k's flags, after "unknown"
 
 
 @dataclass(frozen=True)
-class Layout:
+class Format:
     ratings: str
     films: str
 
 
-CSV = Layout("ratings.csv", "movies.csv")
-DAT = Layout("ratings.dat", "movies.dat")
-FLAGS = Layout("u.data", "u.item")
-LAYOUTS = (CSV, DAT, FLAGS)
+CSV = Format("ratings.csv", "movies.csv")
+DAT = Format("ratings.dat", "movies.dat")
+FLAGS = Format("u.data", "u.item")
+FORMATS = (CSV, DAT, FLAGS)
 _TAGS = "tags.dat"  # ml-10m has it, and ml-1m, whose other files have the same names, does not
-_FILES = {LINKS, _TAGS, *(name for layout in LAYOUTS for name in (layout.ratings, layout.films))}
+_FILES = {LINKS, _TAGS, *(name for form in FORMATS for name in (form.ratings, form.films))}
 _SEPARATORS = {DAT.ratings: "::", DAT.films: "::", FLAGS.ratings: "\t", FLAGS.films: "|"}
 _UTF_8_AS_LATIN_1 = re.compile("Ã[\x80-\xbf]|ï»¿")
 
@@ -54,23 +54,19 @@ class Release:
                 self.files = _outermost(archive.namelist())
 
     @property
-    def layout(self) -> Layout:
-        found = [
-            layout
-            for layout in LAYOUTS
-            if layout.ratings in self.files or layout.films in self.files
-        ]
+    def format(self) -> Format:
+        found = [form for form in FORMATS if form.ratings in self.files or form.films in self.files]
         if len(found) != 1:
             raise Problem(
                 f"{self.path} is not one MovieLens release, which has exactly one of "
-                + ", ".join(layout.ratings for layout in LAYOUTS)
+                + ", ".join(form.ratings for form in FORMATS)
             )
         return found[0]
 
     @contextmanager
     def ratings(self, db: Database) -> Iterator[str]:
         columns = "userId", "movieId", "rating", "timestamp"
-        with self._table(db, self.layout.ratings, *columns) as rows:
+        with self._table(db, self.format.ratings, *columns) as rows:
             yield (
                 "select userId as user_id, movieId as item_id, "
                 "rating::decimal::double as rating, "  # a decimal refuses NaN
@@ -80,14 +76,14 @@ class Release:
     @contextmanager
     def films(self, db: Database) -> Iterator[str]:
         rest, listed = ["genres"], "split(genres, '|')"
-        if self.layout is FLAGS:
+        if self.format is FLAGS:
             rest = ["released", "video", "url", "unknown", *_GENRES.split()]
             flagged = (
                 f"if({identifier(genre)} = '1', {literal(genre)}, null)"
                 for genre in _GENRES.split()
             )
             listed = f"[{', '.join(flagged)}]"
-        with self._table(db, self.layout.films, "movieId", "title", *rest) as rows:
+        with self._table(db, self.format.films, "movieId", "title", *rest) as rows:
             genres = f"list_filter({listed}, lambda genre: genre != '(no genres listed)')"
             yield f"select movieId as item_id, title, {genres} as genres from {rows}"
 
