@@ -69,7 +69,10 @@ def smallest_gain(error: float, visits: float) -> float:
 
 
 def growth_needed(gain: float, error: float, visits: float) -> float:
-    """Return how many times as many users of the same kind it would take to find a gain."""
+    """Return how many times as many users of the same kind it would take to find a gain.
+
+    The error falls with the root of the growth g, so g solves sqrt(g) = smallest_gain / gain.
+    """
     growth = 1.0
     for _ in range(50):  # the boundary moves slowly with the visits, so this settles
         growth = sqrt(growth) * smallest_gain(error, visits * growth) / gain

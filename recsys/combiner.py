@@ -68,9 +68,9 @@ def _models(
 ) -> Iterator[tuple[Method, Floats, Combiner]]:
     """Yield each model's values of this pool, each half by the other, and its combiner."""
     evidence, usable = evidence_of(pool), _usable(pool)
+    sides = ~even, even
     halves = side_by_side(
-        lambda half: fit_regression(evidence, hit, usable & half[0], half[1]),
-        [(~even, by_half[0]), (even, by_half[1])],
+        lambda half: fit_regression(evidence, hit, usable & sides[half], by_half[half]), [0, 1]
     )
     weights = (halves[0] + halves[1]) / 2
     crossed = np.where(even, *(regression_scores(evidence, own) for own in halves))

@@ -19,7 +19,9 @@ class Evidence:
             sizes = np.maximum.reduceat(np.abs(pool.scores), firsts, axis=1)
             self._tops[:, pool.rows[firsts]] += sizes
         self._history = np.log1p(row_sums(pool.fold.train)[pool.fold.users])
-        self._of_items = _of_items(pool) * knows_behaviour
+        self._of_items = _of_items(pool)
+        if not knows_behaviour:
+            self._of_items[:] = 0
 
     def of_members(self, pairs: Ints | slice) -> Floats:
         """Whether and where each member lists the pair, and its scores on two scales."""

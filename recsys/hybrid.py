@@ -97,6 +97,7 @@ def rank_fusion(weights: Sequence[float]) -> Combiner:
 
 def continued(lists: Ranking, spare: Ranking, k: int) -> Ranking:
     """Return lists that go on, up to k, with the spare ones' other items. Scores are 1 / rank."""
+    # Values that fall with rank and stay positive. All the first outweigh all the spare.
     first = with_values(lists.matrix(), (4 * k - lists.ranks).astype(np.float32))
     then = with_values(spare.matrix(), (2 * k - spare.ranks).astype(np.float32))
     found = top_k(Product.of(first.maximum(then)), k)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import ceil
 from threading import Event
 from typing import TypeVar
 
@@ -41,7 +42,7 @@ def in_blocks(work: Callable[[int, int], T], rows: int, steps: float) -> list[T]
     affordable, given_up = min(rows, int(steps / _BLOCK_STEPS)), _pair_given_up.get()
     threads = max(1, min(_threads(), affordable))
     each = min(_BLOCKS_PER_THREAD, affordable // threads) if threads > 1 else 1
-    blocks = max(threads * each, -(-rows // _MOST_ROWS))
+    blocks = max(threads * each, ceil(rows / _MOST_ROWS))
     edges = np.linspace(0, rows, blocks + 1).astype(int).tolist()
     waiting, done = iter(range(blocks)), {}
 

@@ -1,5 +1,6 @@
 """Sparse matrices as arrays, in the one set of types that the kernels are compiled for."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ def right_arrays(matrix: Csr) -> tuple[Any, ...]:
     places[rows] = np.arange(len(rows))
     floats, bits = np.zeros((0, 0), np.float32), np.zeros((0, 0), np.uint8)
     if is_binary:
-        values, bits = values[:0], np.zeros((len(rows), -(-width // 512) * 64), np.uint8)
+        values, bits = values[:0], np.zeros((len(rows), ceil(width / 512) * 64), np.uint8)
         pack_rows((starts, columns, values), rows, bits)
     elif len(rows):
         floats = matrix[rows].astype(np.float32, copy=False).toarray()

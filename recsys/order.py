@@ -58,7 +58,7 @@ def followers(steps: Csr, window: int, backward: float, scale: Floats, k: int) -
         # A row for each time that an item of the block occurs, with the items around it.
         own = places[counts[:first].sum() : counts[:stop].sum()]
         around = line[own[:, None] + offsets]
-        values = weights * (around >= 0)
+        values = np.where(around >= 0, weights, np.float32(0))  # a gap counts for nothing
         widths = np.full(len(own), len(offsets))
         windows = from_rows(widths, around.clip(0).ravel(), values.ravel(), items)
         ones = np.ones(len(own), np.float32)
@@ -73,11 +73,12 @@ def _laid_out(steps: Csr, gap: int) -> tuple[np.ndarray, np.ndarray]:
     Items that tie are shuffled for each user, so that no pair is always adjacent.
     """
     users = np.repeat(np.arange(steps.shape[0]), np.diff(steps.indptr))
-    shuffle = (steps.indices.astype(np.uint32) * np.uint32(0x9E3779B1)) * (
-        2 * users.astype(np.uint32) + 1
-    ) >> 20
-    latest = int(steps.data.max(initial=0))
-    keys = (users * (latest + 1) + latest - steps.data.astype(int)) << 12 | shuffle
+    # A multiply-shift hash: the top 12 bits of the item times an odd number of the user's.
+    scattered = steps.indices.astype(np.uint32) * np.uint32(0x9E3779B1)  # about 2^32 / golden ratio
+    shuffle = (scattered * (2 * users.astype(np.uint32) + 1)) >> 20
+    oldest = int(steps.data.max(initial=0))
+    # One number that sorts by user, then from the oldest step, then by the shuffle.
+    keys = (users * (oldest + 1) + oldest - steps.data.astype(int)) << 12 | shuffle
     index = sparse.get_index_dtype(maxval=steps.nnz + gap * (steps.shape[0] + 1))
     places = np.empty(steps.nnz, index)
     places[np.argsort(keys, kind="stable")] = np.arange(steps.nnz) + gap * (users + 1)

@@ -1,5 +1,6 @@
 """Boosted trees that rank the top of the regression's lists anew."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ class Shortlist:
         if not len(features := self._features[wanted]):
             return np.empty(0)
         # Each tree reads every row, so a block should stay in the cache.
-        blocks = np.array_split(features, -(-len(features) // _BLOCK))
+        blocks = np.array_split(features, ceil(len(features) / _BLOCK))
         scores = np.concatenate(side_by_side(trees.decision_function, blocks))
         return scores + _REGRESSIONS_SAY * self._behind[wanted]
 

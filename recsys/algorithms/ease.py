@@ -155,6 +155,7 @@ class _Inverse:
         return spread(times_p, -diagonal, self.items, rows.shape[1], _NOISE)
 
     def _diagonal_by_users(self) -> Dense:
+        """With Q the users' inverse, P = (I - X' Q X) / l2."""
         explained = np.zeros(len(self.items))
         for items, through_users in self._through_users(np.arange(len(explained))):
             explained[items] = (self._by_item[items] * through_users).sum(axis=1)
@@ -175,22 +176,33 @@ def _add(dense: Dense, matrix: Csr) -> None:
 
 
 def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
-    """Take some users' rows out of P and put others in, by the Woodbury identity, twice."""
+    """Take some users' rows out of P and put others in, by the Woodbury identity, twice.
+
+    With A the old rows and B the new, and R and S lower triangular:
+
+        without A:  P1 = P + removed' removed,  removed = R A P,  R'R = inverse(I - A P A')
+        with B:     P2 = P1 - added' added,     added = S B P1,   S'S = inverse(I + B P1 B')
+
+    Neither is formed, as these users' scores need only B P2 = S' added, and diag(P2).
+    """
     from scipy.linalg.blas import dgemm, dtrmm  # NumPy's BLAS would bring rival threads
 
     def times(root: Dense, rows: Dense, *, transposed: bool = False) -> Dense:
+        """Return `root`, or its transpose, times `rows`, which it may overwrite."""
         return dtrmm(1, root, rows.T, side=1, lower=1, trans_a=not transposed, overwrite_b=1).T
 
     old, new = before[:, inverse.items], after[:, inverse.items]
     missing, identity = old - new, np.eye(len(users))
-    old_p, new_p = inverse.with_and_without(users, missing)
+    old_p, new_p = inverse.with_and_without(users, missing)  # A P and B P
+    # B is A less a few pairs, so its products are cheapest as A's less those of the pairs.
     old_old, missing_old = np.vsplit(product(sparse.vstack([old, missing]), old_p.T), 2)
-    new_old = old_old - missing_old
-    new_new = new_old.T - product(missing, new_p.T)
+    new_old = old_old - missing_old  # B P A'
+    new_new = new_old.T - product(missing, new_p.T)  # B P B'
 
-    root = _inverse_root(identity - old_old)
-    removed, link = times(root, old_p), times(root, new_old.T)
-    new_p = dgemm(1, removed.T, link, 1, new_p.T, overwrite_c=1).T
+    root = _inverse_root(identity - old_old)  # R
+    removed, link = times(root, old_p), times(root, new_old.T)  # link = removed B'
+    new_p = dgemm(1, removed.T, link, 1, new_p.T, overwrite_c=1).T  # B P1 = B P + link' removed
+    # S, from B P1 B' = B P B' + link' link.
     root = _inverse_root(dgemm(1, link, link, 1, identity + new_new, trans_a=1))
     added = times(root, new_p)
     squares = np.einsum("ij,ij->j", removed, removed) - np.einsum("ij,ij->j", added, added)
