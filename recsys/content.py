@@ -92,7 +92,8 @@ class Content:
                 for vocabulary, counts in found.items():
                     blocks.setdefault(vocabulary, []).append(counts * (weights or {}).get(name, 1))
             joined = [reduce(add, block) for block in blocks.values()]
-            return text.weigh(sparse.hstack(joined, "csr") if joined[1:] else joined[0], weighting)
+            terms = sparse.hstack(joined, "csr") if len(joined) > 1 else joined[0]
+            return text.weigh(terms, weighting)
 
         return self.once((names, weighting, whole_values, weights), derive)
 

@@ -76,10 +76,11 @@ def choose_value(survey: Survey, quantity: Column | None) -> None:
     if "value" not in survey.upload.given:
         if factors:
             section.set("value", " * ".join(column.sql for column in factors))
-        for column in factors:
-            section.record(column.name, "value", "what a row was worth")
-        for name in () if factors else (*prices, *totals):
-            survey.ask(money[name], f"was this spent? Then set value = '{money[name].sql}'.")
+            for column in factors:
+                section.record(column.name, "value", "what a row was worth")
+        else:
+            for name in (*prices, *totals):
+                survey.ask(money[name], f"was this spent? Then set value = '{money[name].sql}'.")
     if quantity and quantity.name not in section.fates:
         section.record(quantity.name, LEFT_OUT, "a quantity, with no returns in it")
 

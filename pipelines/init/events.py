@@ -51,7 +51,7 @@ def sort_events(survey: Survey) -> bool:
                 survey.drop_returns(column, condition, why, returns=returns)
             else:
                 survey.keep_only(column, condition, why)
-        if is_funnel and not {"target"} & {*survey.section.keys, *survey.upload.given}:
+        if is_funnel and "target" not in {*survey.section.keys, *survey.upload.given}:
             survey.section.set("target", f"{column.sql} in ({listed(bought)})")
             why = f"models learn from {_some(kept)}, and are tested on {', '.join(bought)}"
             survey.section.record(column.name, "target", why)

@@ -30,7 +30,8 @@ class BuiltIn(Recommender):
             require_known("key", key, ["algorithm", *cls.options(algorithm), *kind.model_fields])
         if "model" in keys:  # a folder, or else a name on the hub
             folder = (context or {}).get("folder", Path()) / Path(str(keys["model"])).expanduser()
-            keys = keys | {"model": str(folder.resolve())} if folder.is_dir() else keys
+            if folder.is_dir():
+                keys = keys | {"model": str(folder.resolve())}
         return cls(family=kind.family, algorithm=kind.model_validate(keys))
 
     @classmethod

@@ -56,7 +56,8 @@ def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
             needed[name] = schemas.step(name)
             waiting += needed[name].deps
             for check in checks:
-                waiting += map(schemas.find, check.deps if check.step == name else ())
+                if check.step == name:
+                    waiting += map(schemas.find, check.deps)
     order = TopologicalSorter({name: step.deps for name, step in needed.items()}).static_order()
     return Plan(
         {name: needed[name] for name in order},
