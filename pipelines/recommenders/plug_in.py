@@ -79,6 +79,8 @@ class PlugIn(Recommender):
         script = job.build.load(_script, self.path)
         yield _Scripted(script=script, name=self.name, arguments=self.arguments)
         job.build.note_read(script.files_read(self.arguments.values()))
+        if not script.is_repeatable(self.arguments.values()):
+            job.build.note_unrepeatable()
 
 
 class _Scripted(Algorithm, arbitrary_types_allowed=True):

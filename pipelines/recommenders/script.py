@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -18,6 +19,7 @@ import pipelines
 import recsys
 from recsys.errors import Problem
 
+FROM_A_NOTEBOOK = "# A class from a notebook."
 _MODULE = "recsys_plug_in"
 _NOT_THE_USERS = tuple(
     f"{folder}{os.sep}"
@@ -25,6 +27,12 @@ _NOT_THE_USERS = tuple(
 )
 _COPIED_FROM_A_CELL = "<dynamic-code>"  # the file name that cloudpickle gives code
 _NOT_DATA = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/")
+# What these give can change while every file that was read stays the same.
+_UNTRACKED = {
+    *("environ", "getenv", "glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk"),
+    *("exists", "is_file", "isfile"),
+}
+_FILE_PATTERN = re.compile(r"[^\s*]*\*\S*\.\w+|\S*/\*+")
 _one_at_a_time = RLock()  # sys.path and sys.modules belong to the whole process
 _listening: list["Script"] = []
 
@@ -46,21 +54,39 @@ class Script:
         beside = (self.path.with_name(name) for name in _imports(self.source))
         return not any(path.is_dir() or path.with_suffix(".py").exists() for path in beside)
 
+    def is_repeatable(self, arguments: Iterable[object]) -> bool:
+        """Whether its files alone decide what it does. What is in a kernel's memory is in none."""
+        if self.source.startswith(FROM_A_NOTEBOOK.encode()):
+            return False
+        sources = self._sources()
+        imported = (sys.modules.get(name) for source in sources for name in _imports(source))
+        return not (
+            any(_is_users(_file(module)) for module in imported)  # the caller's own copy
+            or any(_names(source) & _UNTRACKED for source in sources)
+            or any(map(_FILE_PATTERN.fullmatch, self._all_texts(arguments)))
+        )
+
     def files_read(self, arguments: Iterable[object]) -> list[Path]:
         """Return its helper modules and data files.
 
         Native code opens files unseen, so any file that the source or an argument names counts.
         """
         read = {Path(name) for name in self.read}
-        helpers = [path.read_bytes() for path in read if path.suffix == ".py" and path.is_file()]
-        for source in [self.source, *helpers]:
-            for text in [*_texts(source), *filter(lambda it: isinstance(it, str), arguments)]:
-                read.update(folder / str(text) for folder in (self.path.parent, Path.cwd()))
+        for text in self._all_texts(arguments):
+            read.update(folder / text for folder in (self.path.parent, Path.cwd()))
         return sorted(
             path.resolve()
             for path in read
             if os.path.isfile(path) and str(path) not in self.written  # noqa: PTH113
         )
+
+    def _sources(self) -> list[bytes]:
+        helpers = (path for path in map(Path, self.read) if path.suffix == ".py" and path.is_file())
+        return [self.source, *(path.read_bytes() for path in helpers)]
+
+    def _all_texts(self, arguments: Iterable[object]) -> list[str]:
+        given = [argument for argument in arguments if isinstance(argument, str)]
+        return given + [text for source in self._sources() for text in _texts(source)]
 
 
 class Session:
@@ -186,6 +212,12 @@ def _imports(source: bytes) -> set[str]:
         elif isinstance(node, ast.ImportFrom) and node.module:
             names.append(node.module)
     return {name.partition(".")[0] for name in names}
+
+
+def _names(source: bytes) -> set[str]:
+    """Return the attributes that it uses, and the names that it imports."""
+    named = (node for node in _nodes(source) if isinstance(node, ast.Attribute | ast.alias))
+    return {node.attr if isinstance(node, ast.Attribute) else node.name for node in named}
 
 
 def _texts(source: bytes) -> list[str]:

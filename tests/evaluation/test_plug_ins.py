@@ -3,6 +3,7 @@
 import json
 import sys
 from datetime import datetime
+from types import ModuleType
 
 import polars as pl
 import pytest
@@ -96,6 +97,32 @@ def test_what_a_model_imports_or_reads_counts_as_its_code(project, file, code):
     path.write_text("SIGN = -1")
     assert lists(project, "mine") != before
     assert not {"helper", "tools"} & sys.modules.keys()
+
+
+@pytest.mark.parametrize(
+    ("imports", "sign"),
+    [
+        ("from os import environ", "int(environ['SIGN'])"),
+        ("", "1.5 - len(list(Path('parts').iterdir()))"),
+        ("", "1.5 - len(pl.read_csv('parts/*.csv'))"),
+        ("", "0.5 - Path('parts/b.csv').exists()"),
+        ("import elsewhere", "elsewhere.SIGN"),
+    ],
+    ids=["environment", "folder", "pattern", "new file", "caller's module"],
+)
+def test_a_model_that_reads_more_than_files_is_never_stale(project, monkeypatch, imports, sign):
+    elsewhere = ModuleType("elsewhere")
+    elsewhere.__file__, elsewhere.SIGN = str(project.folder / "src" / "elsewhere.py"), 1
+    monkeypatch.setitem(sys.modules, "elsewhere", elsewhere)
+    monkeypatch.setenv("SIGN", "1")
+    monkeypatch.chdir(project.folder)
+    (parts := project.folder / "parts").mkdir()
+    (parts / "a.csv").write_text("x\n1\n")
+    before = lists(plug_in(project, model(imports=imports, sign=sign)), "mine")
+    elsewhere.SIGN = -1
+    monkeypatch.setenv("SIGN", "-1")
+    (parts / "b.csv").write_text("x\n1\n")
+    assert lists(project, "mine") != before
 
 
 def test_a_helper_carries_nothing_from_fold_to_fold(project):

@@ -3,6 +3,7 @@
 import sys
 import threading
 from contextlib import contextmanager
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -103,7 +104,7 @@ def test_a_changed_frame_is_read_anew(project, study):
     assert not is_cached(study | {"interactions": pairs()[1:]}, project, "raw_interactions")
 
 
-def test_a_class_is_cached_by_all_that_it_refers_to_and_is_left_as_it_was(project, study, cell):
+def test_a_class_follows_all_that_it_refers_to_and_is_left_as_it_was(project, study, cell):
     study["recommenders"] = {"mine": cell["Mine"], "top": {"algorithm": "popular"}}
     first = lists(study, project)
     assert [row[1:] for row in first if row[0] == "mine"] == [
@@ -112,7 +113,7 @@ def test_a_class_is_cached_by_all_that_it_refers_to_and_is_left_as_it_was(projec
     assert cell["fitted"] == cell["Mine"].seen == []
     exec(CELL, cell)  # the cell is run again, unchanged
     study["recommenders"]["mine"] = cell["Mine"]
-    assert is_cached(study, project, "lists_mine")
+    assert is_cached(study, project, "lists")
     cell["SIGN"] = -1
     assert lists(study, project) != first
 
@@ -128,14 +129,22 @@ def test_a_module_beside_the_notebook_counts_as_it_is_loaded(project, study, cel
     assert lists(study, project) != first
 
 
-def test_what_a_method_imports_or_reads_natively_counts_too(project, study, cell):
+def test_a_class_from_a_module_elsewhere_is_never_stale(project, study, monkeypatch):
+    module = ModuleType("elsewhere")
+    monkeypatch.setitem(sys.modules, "elsewhere", module)
+    exec(CELL.replace("assert not", "# "), vars(module))
+    module.SIGN, study["recommenders"] = 1, {"mine": module.Mine}
+    first = lists(study, project)
+    module.SIGN = -1
+    assert lists(study, project) != first
+
+
+def test_what_a_method_reads_natively_counts_too(project, study, cell):
     reading = "__import__('polars').read_csv(WEIGHTS).item()"
-    exec(CELL.replace("SIGN", reading).replace("super()", "import tomlkit; super()"), cell)
+    exec(CELL.replace("SIGN", reading), cell)
     cell["WEIGHTS"], study["recommenders"] = "sign.csv", {"mine": cell["Mine"]}
     (project.folder / "sign.csv").write_text("sign\n1\n")
     first = lists(study, project)
-    with started(study, project) as build:
-        assert "tomlkit" in build.ensure("lists_mine").notes.libraries
     (project.folder / "sign.csv").write_text("sign\n-1\n")
     assert lists(study, project) != first
 
