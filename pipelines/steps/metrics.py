@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from pipelines.sources.tables.side import MISTAKES
-from pipelines.steps.parse import relations_read, sql_of, statements_of
+from pipelines.steps.parse import Node, relations_read, sql_of, statements_of
 from pipelines.steps.sql import view_step
 from pipelines.study.metrics import Metric, aggregate_of
 from pipelines.study.protocol import Protocol
@@ -67,7 +67,21 @@ def _own_step(metric: Metric) -> Step:
 
 
 def _by_list(metric: Metric) -> str:
-    """Return the user's SELECT, grouped by list."""
+    """Return the user's SELECT for each list, with that list's rows as the only ones it sees."""
+    own = _select_of(metric)
+    read = [name for name in _ROWS_OF_A_LIST if name in relations_read(metric.sql)]
+    same = " and ".join(f"{key} = _list.{key}" for key in _LIST.split(", "))
+    narrowed = ", ".join(f"{name} as not materialized (from {name} where {same})" for name in read)
+    # Grouping lets k and hidden stand beside an aggregate, and gives no score for no rows.
+    (grouped,) = statements_of("select 1 group by k, hidden")
+    own |= {key: grouped[key] for key in ("group_expressions", "group_sets", "aggregate_handling")}
+    return (
+        f"select {_LIST}, (with {narrowed} from ({sql_of(own)})) as score\n"
+        f"from (select distinct {_LIST}, hidden from {read[-1]}) as _list"
+    )
+
+
+def _select_of(metric: Metric) -> Node:
     form = "one SELECT of one aggregate, such as `select count(*) / k from hits_within`"
     try:
         statements = statements_of(metric.sql)
@@ -82,12 +96,7 @@ def _by_list(metric: Metric) -> str:
             f"{metric.path} is worked out for each list, so it takes no group by, order by or limit"
         )
     _require_readable(metric)
-    (by_list,) = statements_of(f"select {_LIST} group by {_LIST}, hidden")
-    return sql_of(
-        own
-        | {key: by_list[key] for key in ("group_expressions", "group_sets", "aggregate_handling")}
-        | {"select_list": [*by_list["select_list"], own["select_list"][0] | {"alias": "score"}]}
-    )
+    return own
 
 
 def _require_readable(metric: Metric) -> None:

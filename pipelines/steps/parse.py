@@ -1,7 +1,7 @@
 """Reads queries with DuckDB's own parser."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -13,24 +13,32 @@ _BUILT_IN = {"range", "unnest", "generate_series"}
 
 def relations_read(sql: str) -> tuple[str, ...]:
     """Return the tables, views and table macros that a SELECT reads."""
-    read: set[str] = set()
-    local: set[str] = set()
-
-    def visit(node: Node) -> Node:
-        if node.get("type") == "BASE_TABLE":
-            read.add(".".join(filter(None, [node["schema_name"], node["table_name"]])).lower())
-        elif node.get("type") == "TABLE_FUNCTION":
-            read.add(node["function"]["function_name"])
-        local.update(cte["key"].lower() for cte in node.get("cte_map", {}).get("map", []))
-        return node
-
-    statements_of(sql, visit)
-    return tuple(sorted(read - local - {f"recurring.{name}" for name in local} - _BUILT_IN))
+    return tuple(sorted(set(_reads(statements_of(sql), set())) - _BUILT_IN))
 
 
-def statements_of(sql: str, visit: Callable[[Node], Node] | None = None) -> list[Node]:
+def _reads(tree: object, local: set[str]) -> Iterator[str]:
+    """A `with` hides a relation only from what follows it, so `with a as (from a)` reads a."""
+    if isinstance(tree, list):
+        for node in tree:
+            yield from _reads(node, local)
+    if not isinstance(tree, dict):
+        return
+    if tree.get("type") == "RECURSIVE_CTE_NODE":
+        local = local | {name := tree["cte_name"].lower(), f"recurring.{name}"}
+    for cte in tree.get("cte_map", {}).get("map", []):
+        yield from _reads(cte["value"], local)
+        local = local | {cte["key"].lower()}
+    if tree.get("type") == "BASE_TABLE":
+        name = ".".join(filter(None, [tree["schema_name"], tree["table_name"]]))
+        yield from {name.lower()} - local
+    elif tree.get("type") == "TABLE_FUNCTION":
+        yield tree["function"]["function_name"]
+    yield from _reads([value for key, value in tree.items() if key != "cte_map"], local)
+
+
+def statements_of(sql: str) -> list[Node]:
     """Return the tree of each SELECT, or raise a ValueError."""
-    tree = json.loads(_parser().value("select json_serialize_sql(?)", sql), object_hook=visit)
+    tree = json.loads(_parser().value("select json_serialize_sql(?)", sql))
     if tree["error"]:
         raise ValueError(f"{tree['error_message']} in\n{sql}")
     return [statement["node"] for statement in tree["statements"]]

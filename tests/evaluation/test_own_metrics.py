@@ -9,6 +9,7 @@ from scipy.stats import ttest_rel
 
 from recsys.errors import Problem
 from tests.helpers import Project, random_pairs
+from tests.product.test_compare import tastes
 
 NOVELTY = """-- How little known the listed items are.
 -- @metric Novelty
@@ -86,6 +87,37 @@ def test_a_file_as_editors_save_it_equals_the_built_in_metric_and_an_edit_counts
     assert project.rows("select bool_and(my_recall = precision) from accuracy") == [(True,)]
 
 
+def test_every_part_of_the_file_sees_one_list(project):
+    forms = {
+        "mrr": "with f as (select min(rank) as best from hits_within) "
+        "select 1 / any_value(best) from hits_within, f",
+        "hit_rate": "select count(*) from hits_within "
+        "where rank = (select max(rank) from hits_within)",
+        "precision": "select count(*) / k from lists_within "
+        "semi join hits_within using (item_code)",
+        "recall": "with h as (select row_number() over (order by rank) as r "
+        "from hits_within) select max(r) / hidden from h",
+    }
+    for name, sql in forms.items():
+        (project.folder / f"my_{name}.sql").write_text(sql)
+    project.configure(protocol={"metrics": [f"my_{name}.sql" for name in forms]})
+    gaps = ", ".join(f"max(abs(my_{name} - {name}))" for name in forms)
+    found = project.built("user_metrics", f"select max(mrr), {gaps} from user_metrics")
+    assert found == [pytest.approx((1, 0, 0, 0, 0))]
+
+
+@pytest.mark.parametrize(("hit", "is_warned"), [("not is_hit", True), ("is_hit", False)])
+def test_a_primary_metric_that_runs_against_hits_is_warned_of(tmp_path, hit, is_warned):
+    sql = f"select count(*) filter ({hit}) / k from lists_within"
+    with with_metric(tastes(tmp_path), sql, primary="mine@3").start() as run:
+        (check,) = (
+            check
+            for check in run.build.plan.checks_on("leaderboard")
+            if check.name == "primary_follows_hits"
+        )
+        assert bool(run.build.problems(check)) == is_warned
+
+
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
@@ -98,7 +130,9 @@ def test_a_file_as_editors_save_it_equals_the_built_in_metric_and_an_edit_counts
         ("select count(*) from items", "reads no lists"),
         (f"{RECALL} join events using (user_code)", 'reads "events"'),
         (f"{RECALL} join main.held_out using (user_code)", 'reads "main.held_out"'),
+        (f"with events as (from events) {RECALL}, events", 'reads "events"'),
         (f"{RECALL}, 'pairs.csv'", 'reads "pairs.csv"'),
+        ("select rank from lists_within", "failed.*rank.*aggregate"),
         ("select sum(prize) from hits_within", "failed.*prize"),
         ("select -count(*) from hits_within", "the score -.*no lower than"),
         ("select count(*) / 0 from hits_within", "the score inf"),
