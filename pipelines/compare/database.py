@@ -1,6 +1,6 @@
 """Gathers the runs' results into one database, and builds sql/compare/ on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -43,8 +43,8 @@ _STUDY = Column("varchar", _MEANINGS["study"])
 class Gathering:
     """Takes the runs as they finish. Each relation keeps its name, and gains `study` and `seed`."""
 
-    def __init__(self, db: Database, request: Request) -> None:
-        self._db, self._request = db, request
+    def __init__(self, db: Database, request: Request, studies: Sequence[Study]) -> None:
+        self._db, self._request, self._all = db, request, studies
         self._studies: dict[str, dict[str, Any]] = {}
         self._measures: list[dict[str, Any]] = []
         self._descriptions: dict[str, str] = {}
@@ -81,6 +81,7 @@ class Gathering:
             note=Column("varchar", "What every reader must know about the data, if anything."),
             hides_at_random=Column("boolean", "Whether the seed decides which pairs are hidden."),
             model=Column("varchar", "The recommender whose gain was asked for, if any."),
+            lacks=Column("varchar[]", "The table's metrics, cutoffs and model that it lacks."),
         )
         create_described(
             self._db,
@@ -91,7 +92,7 @@ class Gathering:
             metric=Column("varchar", "A column of accuracy or of coverage."),
             k=Column("integer", "The cutoff."),
             measure=Column("varchar", _MEANINGS["measure"]),
-            nth=Column("integer", "Its place among the columns of the study's table."),
+            nth=Column("integer", "Its place among the columns of the table."),
             is_shown=Column("boolean", "Whether it was asked for."),
             is_primary=Column("boolean", "Whether the study's tuning and verdict go by it."),
         )
@@ -100,7 +101,7 @@ class Gathering:
         self._analyse()
 
     def _introduce(self, study: Study, results: Database) -> None:
-        self._measures += self._request.measures(study)
+        self._measures += self._request.measures(study, self._all)
         self._studies[study.name] = {
             "study": study.name,
             "nth": len(self._studies) + 1,
@@ -109,6 +110,7 @@ class Gathering:
             "note": study.note,
             "hides_at_random": study.protocol.hides_at_random,
             "model": self._request.model,
+            "lacks": self._request.lacked_by(study, self._all),
         }
 
     @contextmanager
@@ -133,7 +135,7 @@ class Gathering:
 
     def _add_user_values(self, study: Study, keys: str) -> None:
         """Users go by their ids, as their codes differ from seed to seed."""
-        for measure in self._request.measures(study):
+        for measure in self._request.measures(study, self._all):
             if (metric := measure["metric"]) in study.protocol.measured:
                 self._db.run(
                     f"insert into user_values select {keys}, recommender, user_id, '{metric}', k, "

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipelines.compare import across, rankings
-from pipelines.compare.means import as_one_study, names_by_study
+from pipelines.compare.means import NamesByStudy, as_one_study, names_by_study, told_apart
 from pipelines.report import paper
 from pipelines.report.drawing import Chart, data_uri, image
 from pipelines.report.figures import FIGURES
 from pipelines.report.grid import Grid
 from pipelines.report.labels import is_generated
 from pipelines.warehouse.database import Database
-from pipelines.words import Names
 
 _ACROSS = ("statistics", "overview", "results", "density", "overlap")
 _OF_A_STUDY = ("leaderboard", *(name for name in FIGURES if name.startswith("paper_")))
@@ -40,10 +39,11 @@ class Part:
 
 def parts(db: Database) -> list[Part]:
     names, studies = names_by_study(db), db.records("from studies order by nth")
-    return [_across(db, studies, names), *(_of_study(db, study, names) for study in studies)]
+    together = _across(db, studies, told_apart(db, names))
+    return [together, *(_of_study(db, study, names) for study in studies)]
 
 
-def _across(db: Database, studies: list[dict[str, Any]], names: Mapping[str, Names]) -> Part:
+def _across(db: Database, studies: list[dict[str, Any]], names: NamesByStudy) -> Part:
     tables = {name: table.grid(db) for name, table in across.TABLES.items()}
     tables |= {"overview": rankings.overview(db, names), "results": rankings.results(db, names)}
     lineup = db.rows("select study, recommender, family from lineup")
@@ -57,7 +57,7 @@ def _across(db: Database, studies: list[dict[str, Any]], names: Mapping[str, Nam
     )
 
 
-def _of_study(db: Database, about: dict[str, Any], names: Mapping[str, Names]) -> Part:
+def _of_study(db: Database, about: dict[str, Any], names: NamesByStudy) -> Part:
     study = about["study"]
     with as_one_study(db, study):
         tables = {"results": rankings.results(db, {study: names[study]})}

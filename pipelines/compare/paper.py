@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pipelines.compare.displays import Part
-from pipelines.report.latex import escaped, latex
+from pipelines.report.latex import escaped, latex, unnumbered
 
 DOCUMENT = "paper.tex"
 _PREAMBLE = r"""\documentclass{article}
@@ -30,7 +30,7 @@ def paper_files(parts: Sequence[Part]) -> dict[str, bytes]:
                 body.append(rf"\input{{{path}}}")
         for name, picture in part.figures.items():
             figures[path := f"figures/{folder}{name}.pdf"] = picture.pdf
-            caption = escaped(f"{picture.title}. {context}".strip())
+            caption = escaped(f"{unnumbered(picture.title)}. {context}".strip())
             body += [
                 r"\begin{figure}\centering",
                 rf"\includegraphics[width=0.55\linewidth]{{{path}}}",

@@ -1,12 +1,13 @@
 """The tables that rank recommenders: means and spreads, the best two, and a model's gain."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from pipelines.compare.means import NamesByStudy
 from pipelines.report.grid import Cell, Grid
 from pipelines.report.labels import column_texts
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, counted
+from pipelines.words import counted
 
 Row = Mapping[str, Any]
 _STANDINGS = """
@@ -23,7 +24,7 @@ _GAIN_KEY = (
 )
 
 
-def overview(db: Database, names: Mapping[str, Names]) -> Grid:
+def overview(db: Database, names: NamesByStudy) -> Grid:
     """Return each recommender by data set, on that study's primary metric."""
     rows = db.records(f"{_STANDINGS} where is_primary order by study_place, position")
     columns = _grouped(rows, "study")
@@ -43,11 +44,12 @@ def overview(db: Database, names: Mapping[str, Names]) -> Grid:
     )
 
 
-def results(db: Database, names: Mapping[str, Names]) -> Grid:
+def results(db: Database, names: NamesByStudy) -> Grid:
     """Return the chosen measures, with a block of rows for each of these studies."""
     rows = db.records(f"{_STANDINGS} where is_shown order by study_place, nth, position")
-    blocks = {study: own for study, own in _grouped(rows, "study").items() if study in names}
-    measures = list(dict.fromkeys(row["measure"] for own in blocks.values() for row in own))
+    rows = [row for row in rows if row["study"] in names]
+    blocks = _grouped(rows, "study")
+    measures = list(_grouped(sorted(rows, key=lambda row: row["nth"]), "measure"))
     body: list[list[Cell]] = []
     rules, caption = [], _key(db)
     for study, own in blocks.items():
@@ -58,12 +60,15 @@ def results(db: Database, names: Mapping[str, Names]) -> Grid:
             for name in _grouped(own, "recommender")
         ]
         rules.append(len(body))
-        if gains := _gains(db, study, measures):
+        if gains := _gains(db, study, measures, names[study]):
             rules.append(len(body) + len(block))
             caption = f"{_key(db)} {_GAIN_KEY}"
         for nth, row in enumerate(block + gains):
             label = _BLANK if nth else Cell(study, study)
             body.append([label, *row] if len(names) > 1 else row)
+    for study, lacks in db.rows("select study, lacks from studies where lacks != [] order by nth"):
+        if study in names:
+            caption += f" The study {study} lacks {' and '.join(lacks)}."
     header = ["Data set"] if len(names) > 1 else []
     return Grid("Results", caption, [*header, "Recommender", *measures], body, rules[1:])
 
@@ -91,22 +96,29 @@ def _ranked(column: Sequence[Row]) -> dict[str, Cell]:
     }
 
 
-def _gains(db: Database, study: str, measures: Sequence[str]) -> list[list[Cell]]:
+def _gains(
+    db: Database, study: str, measures: Sequence[str], named: Callable[[str], str]
+) -> list[list[Cell]]:
+    """Return a row of gains for each rival, as that can differ by column, and one of p-values."""
     found = db.records(
-        "from gains join studies using (study) where study = ? and recommender = model", study
+        "from gains join studies using (study) join measures using (study, measure) "
+        "where study = ? and recommender = model and is_shown order by measures.nth",
+        study,
     )
     if not found:
         return []
-    gains, tests = {}, {}
+    lines: dict[str, dict[str, Cell]] = {}
+    tests = {}
     for row in found:
-        if row["gain"] is not None:
-            marked = bool(row["significant"])
-            gains[row["measure"]] = Cell(row["gain"], f"{row['gain']:+.1%}", marked=marked)
+        label = f"Gain of {named(row['model'])} over {named(row['strongest_other'])}"
+        gain = "" if row["gain"] is None else f"{row['gain']:+.1%}"
+        marked = bool(gain and row["significant"])
+        lines.setdefault(label, {})[row["measure"]] = Cell(row["gain"], gain, marked=marked)
         if (p := row["p_holm"]) is not None:
             tests[row["measure"]] = Cell(p, "<0.001" if p < 0.001 else f"{p:.3f}")
     return [
         [Cell(None, label), *(cells.get(measure, _BLANK) for measure in measures)]
-        for label, cells in [(f"Gain of {found[0]['model']}", gains), ("p-value", tests)]
+        for label, cells in [*lines.items(), ("p-value", tests)]
     ]
 
 

@@ -44,13 +44,14 @@ def compare(
     files: Sequence[StudyFile], request: Request, home: Path, output: Path, watcher: Watcher
 ) -> Comparison:
     runners = [Seeds(file, home, watcher) for file in files]
-    request.require_met_by([runner.study for runner in runners])
+    studies = [runner.study for runner in runners]
+    request.require_met_by(studies)
     folder = OutputFolder(output, (Protected(file, home) for file in files))
     with explained_faults(output), scratch_folder() as scratch:
         with Database(database := Path(scratch, RESULTS)) as db:
-            memory = max(runner.study.compute.sql_memory_gb for runner in runners)
+            memory = max(study.compute.sql_memory_gb for study in studies)
             db.run(f"set memory_limit = '{memory}GB'")
-            gathering = Gathering(db, request)
+            gathering = Gathering(db, request, studies)
             for runner in runners:
                 _gather(runner, gathering, request.seeds)
             watcher.begin("comparison")

@@ -1,5 +1,7 @@
 """A table as LaTeX, for a document that loads booktabs."""
 
+import re
+
 from pipelines.report.grid import Cell, Grid
 
 _ESCAPES = str.maketrans(
@@ -29,7 +31,7 @@ def latex(grid: Grid, context: str, *, fitted: bool = False) -> str:
     header, *body = (" & ".join(row) + r" \\" for row in rows)
     body = [rf"\midrule {row}" if nth in grid.rules else row for nth, row in enumerate(body)]
     alignment = "".join("r" if numeric else "l" for numeric in grid.numeric)
-    caption = escaped(f"{grid.title}. {grid.caption} {context}".strip())
+    caption = escaped(f"{unnumbered(grid.title)}. {grid.caption} {context}".strip())
     lines = [
         r"\begin{table}\centering\small",
         rf"\caption{{{caption}}}",
@@ -50,6 +52,11 @@ def _cell(cell: Cell) -> str:
     if cell.best or cell.second:
         text = rf"\textbf{{{text}}}" if cell.best else rf"\underline{{{text}}}"
     return text + r"\rlap{$^*$}" * cell.marked
+
+
+def unnumbered(title: str) -> str:
+    """Drop the number that a display has in the original paper, since LaTeX gives it another."""
+    return re.sub(r" \((Table|Figure)s? \d[^)]*\)$", "", title)
 
 
 def escaped(text: str) -> str:

@@ -50,6 +50,16 @@ def number(column: str) -> str:
 
 
 TABLES = {
+    "paper_names": Table(
+        "SUP, UPA and CF in this study",
+        "Where several use one of these algorithms, the first that reads the most attributes.",
+        f"""
+        select ['SUP', 'UPA', 'CF'][place] as "In the paper", recommender as "Recommender",
+            algorithm as "Algorithm"
+        from {TRIO} join recommenders using (recommender)
+        order by place
+        """,
+    ),
     "statistics": Table(
         "The data (Table 1)",
         "An activity is a user's liking an item. Sparsity is the share of pairs without one.",
@@ -89,7 +99,7 @@ TABLES = {
         "The share of a fold's candidate items that its lists hold, averaged over the folds.",
     ),
     "paper_pairs": Table(
-        "The figures behind Figures 3 and 5",
+        "Overlap and exclusive hits, by pair (Figures 3 and 5)",
         "Jaccard is the items on both lists, over those on either, averaged over users.",
         f"""
         select a as "A", b as "B", k as "K", jaccard as "Jaccard", only_a as "Only A",

@@ -162,6 +162,49 @@ def test_the_table_marks_the_best_two_and_the_gain(compared):
 
 
 @pytest.mark.slow
+def test_a_gain_has_its_rival_and_its_star_and_a_caption_has_one_number(compared):
+    ((rival, gain),) = compared.rows(
+        "select strongest_other, gain from gains "
+        "where (study, recommender, measure) = ('tastes', 'cf', 'MAP@10') and significant"
+    )
+    rival = "bestsellers" if "popular" in rival else rival
+    assert re.search(rf"Gain of cf over {rival} .*\{gain:+.1%}\*", compared.printed)
+    assert "The study tastes lacks the metric tail." in " ".join(compared.printed.split())
+    for file in compared.out.rglob("*.tex"):
+        assert not re.search(r"(Table|Figure)s? \d", file.read_text("utf-8"))
+
+
+@pytest.mark.slow
+def test_unlike_studies_fill_what_they_can_and_keep_algorithms_apart(tmp_path):
+    one, other = tastes(tmp_path / "one"), Project(tmp_path / "other")
+    other.configure(
+        protocol={"primary": "mrr@3"},
+        recommenders={"cf": {"algorithm": "item-knn"}, "sup": None, "u": {"algorithm": "user-knn"}},
+    )
+    out = tmp_path / "out"
+    result = cli("compare", one.file, other.file, "--model", "sup", "-o", out, "--home", one.home)
+    assert "The study study lacks the recommender sup." in " ".join(result.stdout.split())
+    for name in ("cf (user-knn)", "cf (item-knn)"):
+        (line,) = (line for line in result.stdout.splitlines() if f"  {name}  " in line)
+        assert len(re.findall(r"\d\.\d+", line)) == 6  # each study's three measures
+        assert f"\n{name} &" in (out / "tables" / "overview.tex").read_text()
+    assert "CF is <i>u</i>." in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "sql", "message"),
+    [
+        ("tail.sql", "select count(*) from hits_within", 'both are the metric "tail"'),
+        ("mine.sql", "-- @metric tail\nselect count(*) from hits_within", 'the label "tail"'),
+    ],
+)
+def test_different_metrics_cannot_share_a_column(project, tmp_path, name, sql, message):
+    (project.folder / name).write_text(sql)
+    project.configure(protocol={"metrics": [name]})
+    assert message in project.cli("compare", noise(tmp_path / "noise").file).stderr
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_the_paper_compiles_with_its_figures(compared, tmp_path):
     folder = shutil.copytree(compared.out, tmp_path / "copy")
