@@ -8,7 +8,7 @@ from pipelines.compare.displays import Part
 from pipelines.compare.rankings import MARKS
 from pipelines.report.decision import TEMPLATES
 from pipelines.report.drawing import COLOURS
-from pipelines.report.grid import NAME_COLUMNS, Grid
+from pipelines.report.grid import NAME_COLUMNS
 from pipelines.report.headline import plain, wrapped
 from pipelines.warehouse.database import Database
 from pipelines.words import environment, sentence
@@ -29,7 +29,7 @@ def page(db: Database, parts: Sequence[Part]) -> str:
 def headline(db: Database, parts: Sequence[Part]) -> str:
     found, grid = _findings(db, parts), parts[0].tables["results"]
     paragraphs = [
-        _starred(grid),
+        plain(grid, stars=True),
         wrapped(grid.caption.replace(f" {MARKS}", ""), parts[0].context),
         wrapped(*(f"Warning: {text}." for text in found["warnings"])),
         wrapped(
@@ -37,21 +37,6 @@ def headline(db: Database, parts: Sequence[Part]) -> str:
         ),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
-
-
-def _starred(grid: Grid) -> str:
-    """Return the table as text. A star takes the first of the spaces after its cell."""
-    if not grid.rows:
-        return ""
-    header, *lines = plain(grid).splitlines()
-    for nth, row in enumerate(grid.rows):
-        line, end = f"{lines[nth]} ", 0
-        for cell in row:
-            end = line.index(cell.text, end) + len(cell.text)
-            if cell.marked:
-                line = f"{line[:end]}*{line[end + 1 :]}"
-        lines[nth] = line.rstrip()
-    return "\n".join([header, *lines])
 
 
 def _findings(db: Database, parts: Sequence[Part]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import textwrap
 
 from pipelines.report.decision import decision
-from pipelines.report.grid import Grid, Table
+from pipelines.report.grid import Cell, Grid, Table
 from pipelines.report.labels import protocol
 from pipelines.report.live import experiment_status
 from pipelines.report.tables import COVERAGE_KEY, TABLES
@@ -78,15 +78,14 @@ def wrapped(*lines: str | None) -> str:
     return "\n".join(wrapper.fill(line) for line in lines if line)
 
 
-def plain(grid: Grid) -> str:
+def plain(grid: Grid, *, stars: bool = False) -> str:
     if not grid.rows:
         return ""
-    lines = [grid.header, *([cell.text for cell in row] for row in grid.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(
-            text.rjust(width) if numeric else text.ljust(width)
-            for text, width, numeric in zip(line, widths, grid.numeric, strict=True)
-        )
-        for line in lines
-    )
+    lines = [[Cell(name, name) for name in grid.header], *grid.rows]
+    widths = [max(len(cell.text) for cell in column) for column in zip(*lines, strict=True)]
+
+    def padded(cell: Cell, width: int, numeric: bool) -> str:
+        text = cell.text.rjust(width) if numeric else cell.text.ljust(width)
+        return text + ("* " if cell.marked and stars else "  ")
+
+    return "\n".join("".join(map(padded, line, widths, grid.numeric)).rstrip() for line in lines)

@@ -11,15 +11,16 @@ TABLES = {
     "experiment_sizes": Table(
         "What an experiment needs",
         """
-        To find it four times in five. Weeks are for today's {{ users_now | whole }} users.
-        Users are for a test of {{ over_weeks | counted("week") }}, and include those who do nothing
-        in it. Both come from a replay of this data's last weeks.
+        An experiment of this size finds the gain four times in five. It takes either that many
+        weeks with today's {{ users_now | whole }} users, or that many users, idle ones included,
+        for {{ over_weeks | counted("week") }}. Both come from a replay of this data's last weeks.
         """,
         """
         select if(design = 'split', 'Split', 'Interleaved') as "Design",
             format('{:.0f}% more {}', 100 * gain, if(design = 'split', 'in all', 'from the lists'))
                 as "To find",
-            coalesce(weeks::varchar, format('over {}', most_weeks)) as "Weeks", users as "Or users"
+            coalesce(weeks::varchar, format('over {}', most_weeks)) as "Weeks needed",
+            users as "Users needed"
         from experiment_sizes
         where gain >= 0.05
         order by design desc, gain

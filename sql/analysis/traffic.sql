@@ -24,7 +24,7 @@ daily as (
     select
         user_id,
         ends - time::date as days_ago,
-        count(*) as events,
+        count(*) filter (coalesce(value, 0) >= 0) as events,
         fsum(value) as value
     from counted_events
     inner join joined using (user_id)

@@ -17,6 +17,7 @@ taken as (
         lists.look
     from counted_events as events
     asof join served_since as lists on events.user_id = lists.user_id and events.time > lists.since
+    where coalesce(events.value, 0) >= 0 -- a refund takes nothing from a list
 ),
 
 credited as (

@@ -10,10 +10,13 @@ from recsys.interleaving import team_draft
 
 
 @pytest.mark.parametrize(
-    ("design", "expected"), [("split", (2 + 4 + 8 + 16, 4)), ("interleave", (2, 1, 3))]
+    ("design", "expected"), [("split", (2 + 4 + 8 + 16 - 3, 5)), ("interleave", (2, 1, 3))]
 )
 def test_an_event_counts_for_the_last_list_that_came_before_it(design, expected):
-    """The sides swap x and y on day 20, in lists that had read an event dated day 21."""
+    """The sides swap x and y on day 20, in lists that had read an event dated day 21.
+
+    A refund lowers a user's value, and takes nothing from a list.
+    """
     with Database() as db:
         db.run(
             """
@@ -26,8 +29,8 @@ def test_an_event_counts_for_the_last_list_that_came_before_it(design, expected)
                 (2, 21, 2, 'x', 'b')) as lists (look, known, rank, item_id, side);
             create table counted_events as
             select 'ann' as user_id, item_id, on_day(n) as time, value::double as value
-            from (values ('x', 10, 1), ('x', 11, 2), ('z', 12, 4), ('x', 21, 8), ('x', 22, 16))
-                as events (item_id, n, value)
+            from (values ('x', 10, 1), ('x', 11, 2), ('z', 12, 4), ('x', 21, 8), ('x', 22, 16),
+                ('y', 23, -3)) as events (item_id, n, value)
             """
         )
         assert user_outcomes(db, design).rows() == [("ann", "a", *expected)]
