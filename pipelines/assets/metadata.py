@@ -66,7 +66,8 @@ def publication_metadata(folder: StudyFolder, publication: Publication) -> dict[
             if "to build" in verdict:  # which results of an earlier release lack
                 words = decision(db)
                 verdict["to build"] = f"{words.advice} {words.gain}".strip()
-            found = verdict | {"report": report} | _experiment(db) | {"reasons": reasons}
+            found = verdict | {"report": report} | _warnings(db) | _experiment(db)
+            found["reasons"] = reasons
     except Problem as problem:  # an analyst may have locked it; the headline has the verdict too
         found = {"report": report, "note": str(problem)}
     return found | {
@@ -109,6 +110,11 @@ def _chart(db: Database, name: str, label: str = "chart") -> dict[str, Any]:
 
     chart = available(db, name)
     return {label: dg.MetadataValue.md(f"![{name}]({data_uri(chart, db, 'png')})")} if chart else {}
+
+
+def _warnings(db: Database) -> dict[str, str]:
+    texts = db.values("select warning from warnings")
+    return {"warnings": " ".join(f"Warning: {text}." for text in texts)} if texts else {}
 
 
 def _experiment(db: Database) -> dict[str, Any]:
