@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,23 +36,21 @@ def serve(host: str, port: int) -> None:
     """Serve the instance in the working directory."""
     logging.getLogger("dagster.daemon").setLevel(logging.CRITICAL)  # the UI shows failed ticks
     target, watch = ModuleTarget(_DEFINITIONS, None, None, None), _Watch()
-    with _instance(Path.cwd()) as instance:
+    with _instance(Path.cwd()) as instance, ExitStack() as at_last:
         fail_dead_runs(instance)
+        at_last.callback(_end_children, instance)  # an open workspace would start its child again
         with WorkspaceProcessContext(
             instance, target, __version__, code_server_log_level="WARNING"
         ) as workspace:
             app = Webserver(workspace).create_asgi_app()
             config = uvicorn.Config(app, host, port, log_level="error", timeout_graceful_shutdown=1)
             server = uvicorn.Server(config)
-            try:
-                with DagsterDaemonController(
-                    workspace, create_daemons_from_instance(instance)
-                ) as daemons:
-                    _stop_after(server, sys.stdin.read)
-                    _stop_after(server, lambda: watch.keep_loaded(workspace, daemons))
-                    server.run()
-            finally:
-                _end_runs(instance)
+            with DagsterDaemonController(
+                workspace, create_daemons_from_instance(instance)
+            ) as daemons:
+                _stop_after(server, sys.stdin.read)
+                _stop_after(server, lambda: watch.keep_loaded(workspace, daemons, server))
+                server.run()
 
 
 def _instance(folder: Path) -> dg.DagsterInstance:
@@ -74,7 +72,7 @@ def _stop_after(server: uvicorn.Server, work: Callable[[], object]) -> None:
     threading.Thread(target=work_and_stop, daemon=True).start()
 
 
-def _end_runs(instance: dg.DagsterInstance) -> None:
+def _end_children(instance: dg.DagsterInstance) -> None:
     """A killed run loses only the step that it was on, and is tried again at the next start."""
     children = psutil.Process().children(recursive=True)
     for child in children:
@@ -91,7 +89,10 @@ class _Watch:
         self._loaded = self._seen = self._state()
 
     def keep_loaded(
-        self, workspace: WorkspaceProcessContext, daemons: DagsterDaemonController
+        self,
+        workspace: WorkspaceProcessContext,
+        daemons: DagsterDaemonController,
+        server: uvicorn.Server,
     ) -> None:
         while True:
             began = time.monotonic()
@@ -99,7 +100,8 @@ class _Watch:
             pause = 2 + 20 * (time.monotonic() - began)  # a study may have thousands of files
             has_rested, self._seen = now == self._seen, now
             is_due = stamps != self._loaded[0] or (has_rested and inputs != self._loaded[1])
-            if is_due or not _answers(workspace):
+            # Ctrl-C ends the definitions' process too, and a new one would outlive us.
+            if (is_due or not _answers(workspace)) and not server.should_exit:
                 self._loaded = now
                 workspace.reload_workspace()
             daemons.check_daemon_threads()
