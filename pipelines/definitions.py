@@ -11,9 +11,9 @@ from pipelines.assets import study_assets
 from pipelines.assets.keys import slug
 from pipelines.assets.runner import Runner, StartingRunner
 from pipelines.run import start_run
+from pipelines.service.health import health_check
 from pipelines.service.internals import handed_down
 from pipelines.service.loaded import Loaded, load_studies
-from pipelines.service.overdue import overdue_check
 from pipelines.service.refresh import refresh_definitions
 from pipelines.service.upkeep import claim_run, upkeep_sensor
 from pipelines.warehouse.folder import home_folder
@@ -43,7 +43,7 @@ def _study(loaded: Loaded) -> dg.Definitions:
 
     return dg.Definitions(
         study_assets(loaded.name, loaded.nodes, loaded.note, loaded.recipes),
-        asset_checks=[overdue_check(loaded)],
+        asset_checks=[health_check(loaded)],
         resources={slug(loaded.name): runner},
     )
 

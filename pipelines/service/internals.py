@@ -39,6 +39,14 @@ def last_tick(schedule: str, timezone: str, before: float) -> datetime:
     return next(reverse_cron_string_iterator(before, schedule, timezone))
 
 
+def shown_check(
+    instance: dg.DagsterInstance, key: dg.AssetCheckKey
+) -> dg.AssetCheckEvaluation | None:
+    last = instance.get_latest_asset_check_evaluation_record(key)
+    shown = last and last.evaluation  # of a run that stopped short, only a plan
+    return shown if isinstance(shown, dg.AssetCheckEvaluation) else None
+
+
 def report_check(
     instance: dg.DagsterInstance, key: dg.AssetKey, result: dg.AssetCheckResult
 ) -> None:
@@ -48,10 +56,9 @@ def report_check(
         target = Target(
             storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
         )
-    last = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(key, name))
-    shown = last and last.evaluation  # of a run that stopped short, only a plan
+    shown = shown_check(instance, dg.AssetCheckKey(key, name))
     if not (
-        isinstance(shown, dg.AssetCheckEvaluation)
+        shown
         and (shown.passed, shown.description) == (result.passed, result.description)
         and shown.target_materialization_data == target
     ):

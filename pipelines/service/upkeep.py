@@ -8,10 +8,10 @@ import dagster as dg
 import psutil
 
 from pipelines.assets.keys import asset_key
+from pipelines.service.health import health
 from pipelines.service.internals import delete_runless_events, delete_runs, report_check
 from pipelines.service.loaded import Loaded
 from pipelines.service.mirror import show_publication
-from pipelines.service.overdue import timeliness
 
 _WORKER = ".dagster/recsys_worker"  # the UI hides tags with this prefix
 _KEPT = timedelta(days=30)
@@ -24,8 +24,8 @@ def upkeep_sensor(studies: list[Loaded]) -> dg.SensorDefinition:
     @dg.sensor(
         minimum_interval_seconds=min(15, *(study.refresh.quiet_seconds for study in studies)),
         default_status=dg.DefaultSensorStatus.RUNNING,
-        description="Shows what `recsys run` publishes, marks overdue results and dead runs, and "
-        f"deletes runs after {_KEPT.days} days.",
+        description="Shows what `recsys run` publishes, updates the up_to_date checks, marks dead "
+        f"runs, and deletes runs after {_KEPT.days} days.",
     )
     def upkeep(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         instance, now = context.instance, datetime.now(UTC)
@@ -76,9 +76,11 @@ def prune(instance: dg.DagsterInstance, before: datetime) -> None:
 def _update(instance: dg.DagsterInstance, study: Loaded) -> None:
     if any(map(study.is_in, instance.get_runs(dg.RunsFilter(statuses=[_Status.QUEUED, *_BEGUN])))):
         return
-    if not study.problem:
-        show_publication(instance, study)
-    report_check(instance, asset_key(study.name), timeliness(instance, study, time.time()))
+    try:
+        if not study.problem:
+            show_publication(instance, study)
+    finally:  # a damaged publication cannot be shown, and the check must say so
+        report_check(instance, asset_key(study.name), health(instance, study, time.time()))
 
 
 def _identity(process: psutil.Process) -> str:

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,17 +13,19 @@ import dagster as dg
 import pytest
 from dagster._core.test_utils import create_run_for_test
 
-from pipelines.assets.metadata import code_block, markdown
+from pipelines.assets.metadata import code_block, markdown, publication_metadata
 from pipelines.assets.outline import STAGES, outline, upstream
 from pipelines.definitions import defs
+from pipelines.service.health import health
 from pipelines.service.loaded import load_studies
 from pipelines.service.mirror import show_publication
-from pipelines.service.overdue import timeliness
+from pipelines.service.pages import first_address
 from pipelines.service.upkeep import claim_run, fail_dead_runs, prune
 from pipelines.steps import plan
 from pipelines.study.locate import PRESETS, locate
 from pipelines.study.study import Study
 from pipelines.warehouse.database import Database, literal
+from recsys.errors import Problem
 from tests.helpers import Project, random_pairs
 from tests.live.shop import Shop, day
 from tests.service.test_home import scribble
@@ -107,7 +111,7 @@ def test_every_asset_explains_itself(project, load, instance):
             assert {"dagster/row_count", "dagster/column_schema", "preview"} <= set(
                 shown[spec.key.path[1]]
             )
-    assert next(iter(shown["verdict"])) == next(iter(shown["results"])) == "answer"
+    assert next(iter(shown["verdict"])) == next(iter(shown["results"])) == "to build"
     for view in ("accuracy", "coverage", "jaccard", "intersection"):
         assert "data:image/png" in shown[view]["chart"].value
     (expected,) = project.rows("select map from accuracy where recommender = 'cf' and k = 10")[0]
@@ -310,14 +314,85 @@ def test_results_are_overdue_an_hour_after_a_refresh_was_due(published, load, in
     published.configure(refresh={"schedule": "0 3 * * *"})
     schedule = load(project=published).resolve_schedule_def("schedule_study")
     (study,), now, days = load_studies(), time.time(), 86400
-    assert "files changed" in timeliness(instance, study, now + 3700).description
+    assert "files changed" in health(instance, study, now + 3700).description
     show_publication(instance, study)
-    assert timeliness(instance, study, now + 3500).passed
-    assert "03:00 UTC" in timeliness(instance, study, now + 2 * days).description
+    assert health(instance, study, now + 3500).passed
+    assert "03:00 UTC" in health(instance, study, now + 2 * days).description
     unscheduled = replace(study, refresh=study.refresh.model_copy(update={"schedule": None}))
-    assert timeliness(instance, unscheduled, now + 2 * days).passed
+    assert health(instance, unscheduled, now + 2 * days).passed
     assert isinstance(schedule(dg.build_schedule_context(instance=instance)), dg.SkipReason)
     assert instance.fetch_observations(dg.AssetKey(["study", "results"]), limit=1).records
+
+
+def upkeep(loaded, instance):
+    """Return what the check on `results` shows after a tick."""
+    loaded.resolve_sensor_def("upkeep")(dg.build_sensor_context(instance=instance))
+    key = dg.AssetCheckKey(dg.AssetKey(["study", "results"]), "up_to_date")
+    return instance.get_latest_asset_check_evaluation_record(key).evaluation
+
+
+@pytest.mark.parametrize(
+    ("harm", "path", "finding"),
+    [
+        (shutil.rmtree, "", "The results are gone"),
+        (scribble, "published/000001/results.duckdb", "results.duckdb is missing or damaged"),
+        (Path.unlink, "published/000001/manifest.json", "manifest.json is missing or damaged"),
+        (Path.unlink, "report.html", "report.html is missing"),
+    ],
+)
+def test_the_check_fails_when_the_results_are_lost(published, load, instance, harm, path, finding):
+    loaded, key = load(project=published), dg.AssetKey(["study", "results"])
+    instance.report_runless_asset_event(dg.AssetMaterialization(key))
+    (study,) = load_studies()
+    assert health(instance, study, time.time()).passed
+    harm(published.results.parent / path)
+    with suppress(Problem):  # the tick fails if it cannot read them
+        upkeep(loaded, instance)
+    assert finding in health(instance, study, time.time()).description
+    assert first_address(instance) == "/assets/study/results?view=checks"
+
+
+def test_the_check_fails_when_only_an_older_publication_is_left(published, load, instance):
+    load(project=published)
+    published.results.unlink()
+    published.results.symlink_to("published/000002/results.duckdb")
+    assert "Publication 2 is gone" in health(instance, load_studies()[0], time.time()).description
+
+
+@pytest.mark.slow
+def test_the_check_fails_from_a_failed_refresh_until_the_next_results(published, load, instance):
+    loaded = load(project=published)
+    assert upkeep(loaded, instance).passed
+    published.write_pairs(random_pairs()[:35])
+    materialise(loaded, "results", instance=instance, raise_on_error=False)
+    assert materialise(loaded, "raw_items", instance=instance).success  # which is no refresh
+    assert re.match("The last refresh failed: .* has 35 rows", upkeep(loaded, instance).description)
+    published.write_pairs(random_pairs())
+    result = materialise(loaded, "results", instance=instance)
+    assert [check.passed for check in result.get_asset_check_evaluations()] == [True]
+    assert first_address(instance).startswith("/asset-groups?")
+
+
+def test_the_check_gives_the_message_of_a_run_that_was_killed(load, instance):
+    loaded = load()
+    assert upkeep(loaded, instance).passed
+    record_run(instance, dg.RunRequest(), Status.STARTED)
+    fail_dead_runs(instance)
+    assert "process was stopped" in upkeep(loaded, instance).description
+
+
+def test_results_shows_each_warning_as_text_after_the_report(published, load):
+    load(project=published)
+    folder = load_studies()[0].folder
+    published.results.chmod(0o644)
+    with Database(published.results.resolve()) as db:
+        db.run("delete from warnings")
+    assert "warnings" not in publication_metadata(folder, folder.newest())
+    with Database(published.results.resolve()) as db:
+        db.run("insert into warnings values ('a', 'too few users'), ('b', 'a *future* date')")
+    shown = publication_metadata(folder, folder.newest())
+    assert shown["warnings"] == "Warning: too few users. Warning: a *future* date."
+    assert list(shown).index("warnings") == list(shown).index("report") + 1
 
 
 def test_the_users_text_cannot_leave_a_code_block_or_a_paragraph():

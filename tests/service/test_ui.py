@@ -147,6 +147,8 @@ def test_a_watched_study_publishes_changes_and_stops_at_a_short_input(ui, studie
     assert all(after[name] == before[name] for name in ("dataset_stats", "accuracy", "verdict"))
     project.configure(refresh={"watch": False})
     wait_for(lambda: ui.automation()["watch_watched"]["status"] == "STOPPED")
+    wait_for(lambda: "has 35 rows, down from" in (ui.check("watched")[1] or ""))
+    assert ui.http.get(ui.address).url.endswith("/assets/watched/results?view=checks")
 
 
 def test_a_typo_is_red_until_it_is_mended(ui, studies):
@@ -158,7 +160,7 @@ def test_a_typo_is_red_until_it_is_mended(ui, studies):
     tick = wait_for(lambda: ui.automation()["watch_mistyped"]["ticks"][0])
     assert tick["status"] == "FAILURE"
 
-    project.configure()
+    project.configure().run()  # the failed refresh counts until there are newer results
     wait_for(lambda: ui.check("mistyped")[0] == "SUCCEEDED")
     assert "cannot be loaded" not in ui.assets("mistyped", "description")["results"]["description"]
 
@@ -207,11 +209,18 @@ def test_runs_that_a_hangup_or_ctrl_c_ends_are_failed_and_then_made_good(project
             os.killpg(ui.process.pid, ending)
             output = ui.process.stdout.read()
             wait_for(lambda family=family: not any(map(is_alive, family)))
+            assert not started_in(project.home / ".dagster")  # nor one started while it stopped
     assert output.splitlines()[1:] == ["The UI has stopped."]
     with Served(project.home, project.file) as ui:
         wait_for(lambda: "SUCCESS" in ui.runs("study").values())
         assert list(ui.runs("study").values()) == ["FAILURE", "FAILURE", "SUCCESS"]
     assert ("mine",) in project.rows("select recommender from accuracy")
+
+
+def started_in(folder):
+    return [
+        process for process in psutil.process_iter(["cwd"]) if process.info["cwd"] == str(folder)
+    ]
 
 
 def is_alive(process):
