@@ -28,7 +28,7 @@ own as (
 select
     property,
     ours,
-    if((users, activities) = (6038, 575281), figure::double, null) as paper
+    case when (users, activities) = (6038, 575281) then figure::double end as paper
 from own
 left join published using (property)
 cross join dataset_stats

@@ -112,7 +112,7 @@ def test_init_reads_postgresql(folder, postgres):
     postgres.run("create table books (id int, title text, tags text[])")
     postgres.insert(
         "sales",
-        ((*pair, f"2025-01-{pair[1]:02}", 2 + 3 * (n % 4 > 0)) for n, pair in enumerate(PAIRS)),
+        ((*pair, f"2025-01-{n % 27 + 1:02}", 2 + 3 * (n % 4 > 0)) for n, pair in enumerate(PAIRS)),
     )
     postgres.insert("books", ((item, f"Book {item}", [f"tag {item % 3}"]) for item in range(1, 21)))
     queries = "--query", "select * from sales", "--items-query", "table books"

@@ -47,7 +47,7 @@ def test_the_notebook_runs_in_a_kernel_with_progress_and_no_warning(tmp_path):
     assert any("<progress" in html and "lists_mine" in html for html in updates)
     (verdict,) = json.loads(verdict[0].data["text/plain"].strip("'"))
     shown = study[-1].data["text/html"]
-    assert f"<h3>Build the collaborative recommender “{verdict['choice']}”" in shown
+    assert f"<h3>Build a collaborative recommender: the one called “{verdict['choice']}”" in shown
     assert all(name in shown for name in ("MAP@10", "mine", "upa", "bestsellers"))
     assert "ndcg" in accuracy[0].data["text/html"]
     assert failure[-1].traceback == [

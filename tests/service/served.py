@@ -1,6 +1,7 @@
 """A real `recsys ui`, and the questions that its pages ask of it."""
 
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -39,6 +40,7 @@ class Served:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,  # so that a test can signal it as a terminal would
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # even under nohup
         )
 
     def __enter__(self):

@@ -207,7 +207,7 @@ def test_runs_that_a_hangup_or_ctrl_c_ends_are_failed_and_then_made_good(project
             wait_for(lambda: not flag.exists())
             family = psutil.Process(ui.process.pid).children(recursive=True)
             os.killpg(ui.process.pid, ending)
-            output = ui.process.stdout.read()
+            output, _ = ui.process.communicate(timeout=PATIENCE)
             wait_for(lambda family=family: not any(map(is_alive, family)))
             assert not started_in(project.home / ".dagster")  # nor one started while it stopped
     assert output.splitlines()[1:] == ["The UI has stopped."]
