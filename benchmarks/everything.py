@@ -4,7 +4,7 @@
 
 It prints one JSON line a timing: the median wall time, that in yardsticks, and the peak memory.
 The yardstick is the fastest peers' seconds for tfidf, user-knn, sup and upa on MovieLens-1M.
-The parts interfaces, exports and lineup, and all of the 25m set, are timed once.
+The parts interfaces, exports, compare and lineup, and all of the 25m set, are timed once.
 Sets other than the demo, MovieLens and CiteULike are generated. Needs the `bench` extra.
 """
 
@@ -27,7 +27,7 @@ from pipelines.warehouse.database import Database
 
 SHARED = kernels.HARNESS.parent
 REAL = ["demo", "movielens-1m", "citeulike-a", "citeulike-t", "beauty"]
-PARTS = ["run", "interfaces", "views", "exports", "lineup", "kernels"]
+PARTS = ["run", "interfaces", "views", "exports", "compare", "lineup", "kernels"]
 YARDSTICK_TASKS = ["tfidf", "user-knn", "sup", "upa"]
 RECSYS = [sys.executable, "-m", "pipelines.cli"]
 TIMED = [sys.executable, Path(__file__).with_name("timed.py")]
@@ -114,9 +114,12 @@ class Bench:
             views = db.values(
                 "select view_name from duckdb_views() where not internal order by all"
             )
+            user = db.value("select min(user_id) from hidden")
             files = self.films if name == "movielens-1m" else as_two_files(db, self.folder)
         for view in [*views, "verdict"] if "views" in parts else ():
             timed(f"sql {view}", [*RECSYS, "sql", study, f"from {view} limit 1000"])
+        if "views" in parts:
+            timed("show", [*RECSYS, "show", study, user])
         if "exports" in parts:
             out = self.folder / "exported"
             for what in ("tables", "figures", "splits"):
@@ -124,6 +127,10 @@ class Bench:
             for what in ("lists", "live"):
                 export = [*RECSYS, "export", study, what, "--recommender", "cf"]
                 once(f"export {what}", [*export, "-o", out / "rows.csv"])
+        if "compare" in parts:
+            compare = [*RECSYS, "compare", study, "--seeds", 2, "-o", self.folder / "compared"]
+            once("compare, two seeds", compare)
+            once("compare, cached", compare)
         if "lineup" in parts:
             drafted = self.folder / "drafted.toml"
             once("init", [*RECSYS, "init", *files, "-o", drafted], partial(drafted.unlink, True))
