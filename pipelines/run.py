@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
+from pipelines.garbage import seldom_collected
 from pipelines.live.ledger import Ledger
 from pipelines.live.publishing import add_experiments
 from pipelines.report.headline import headline
@@ -168,7 +169,7 @@ def start_run(
     accept_shrink: bool = False,
 ) -> Iterator[Run]:
     study, folder = Study.read(file), StudyFolder(home, file)
-    with explained_faults(home), folder.locked(watcher.say):
+    with explained_faults(home), folder.locked(watcher.say), seldom_collected():
         if force:
             discard_private(folder.build)
         until_done = ExitStack()

@@ -10,6 +10,7 @@ import click
 
 from pipelines.cli import commands
 from pipelines.cli.terminal import harmless_output
+from pipelines.garbage import seldom_collected
 from pipelines.interrupts import interruptible, prompt_interrupts
 from recsys.errors import Problem
 
@@ -23,7 +24,7 @@ class _Commands(click.Group):
         return import_module(f"{commands.__name__}.{cmd_name}").command if known else None
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        with harmless_output():
+        with harmless_output(), seldom_collected():
             return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -46,7 +47,4 @@ def main() -> None:
 
     STUDY is a .toml file or a preset's name. The preset `demo` runs on generated data.
     """
-    # The libraries make millions of lasting objects. Searching them for cycles, again and again
-    # and once more at exit, would take a tenth of a run.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # or every object is searched for cycles once more at exit

@@ -17,6 +17,7 @@ from pipelines.warehouse.database import Database
 from pipelines.words import Names, environment
 
 _EXAMPLES = 24
+_TUNING_CHECK = "tuned_within_range"  # its findings belong with the settings, not the decision
 # With one cutoff, these would only repeat a column of the leaderboard.
 _BY_CUTOFF = ("accuracy", "coverage")
 
@@ -41,7 +42,8 @@ def page(db: Database) -> str:
             live=live.words(db),
             protocol=labels.protocol(db),
             primary=db.records("from primary_metric")[0],
-            warnings=db.values("select warning from warnings"),
+            warnings=db.values("select warning from warnings where name != ?", _TUNING_CHECK),
+            tuning_notes=db.values("select warning from warnings where name = ?", _TUNING_CHECK),
             board={row["recommender"]: row for row in board},
             families=dict(db.rows("select recommender, family from lineup")),
             named=Names(db),

@@ -92,7 +92,7 @@ def test_a_better_score_that_serves_fewer_users_is_said_to():
 def test_where_nothing_beats_the_bestsellers_that_is_the_headline(shares, advice, gain):
     words = decided(serving(**shares))
     assert words.advice.startswith(advice)
-    assert words.gain.endswith(f"recommender found something for {gain} users in 1,000.")
+    assert words.gain.endswith(f"something for {gain} users in 1,000 than the bestsellers.")
     assert ("could be chance" in words.certainty) == (gain == "5 more")
 
 
@@ -138,6 +138,6 @@ def test_what_each_family_adds_to_the_other():
     ]
     words = decided(serving(cf=0.5, sup=0.2, both=0.6, top=0.1), combining=(COMBINING, rows))
     assert words.family_gains == (
-        "The hybrid's ranking score would be about the same without content, and 67% lower "
-        "without what other users took."
+        "The hybrid's ranking score is not clearly different without content, and 67% "
+        "lower without what other users took."
     )
