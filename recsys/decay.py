@@ -16,5 +16,7 @@ def faded_weights(events: pl.DataFrame, half_life_days: float) -> Floats:
     """
     time = pl.col("time")
     days = (time.max() - time.fill_null(time.min())).dt.total_seconds().fill_null(0) / 86_400
-    halvings = events.select(days).to_series().to_numpy() / half_life_days
-    return events["weight"].to_numpy() * np.exp2(-np.minimum(halvings, _MOST_HALVINGS))
+    factors = events.select(days).to_series().to_numpy() / -half_life_days
+    # In place, as there may be tens of millions.
+    np.exp2(np.maximum(factors, -_MOST_HALVINGS, out=factors), out=factors)
+    return np.multiply(factors, events["weight"].to_numpy(), out=factors)

@@ -1,6 +1,8 @@
 """Between tables and the matrices that recommenders take. Hidden pairs never make this trip."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from pipelines.folds.purposes import LISTED_FOR, Purpose, Stage, qualified, rela
 from pipelines.warehouse.build import Build
 from recsys.contract import Fold
 from recsys.matrices import Csr, Ints, diagonal
+
+_BLOCK_USERS = 25_000
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,18 @@ def read_tasks(build: Build, stage: Stage) -> list[Task]:
         for purpose in LISTED_FOR[stage]:
             users = _codes(build, "user_code", relation(build, purpose, "listed_users"), number)
             if len(users):
-                excluded = _pairs(relation(build, purpose, "excluded"), number)
-                exclude = _compact(build, whole.codes.matrix(build.db, excluded))
+                exclude = _compact(build, _read_excluded(build, whole, purpose, users))
                 fold = replace(whole.fold, users=whole.codes.rows(users), exclude=exclude)
                 tasks.append(replace(whole, purpose=purpose, fold=fold))
     return tasks
+
+
+def _read_excluded(build: Build, whole: Task, purpose: Purpose, users: Ints) -> Csr:
+    """Going live, these are all the pairs, which would take five times their size if read whole."""
+    pairs = _pairs(relation(build, purpose, "excluded"), whole.number)
+    blocks = np.split(users, range(_BLOCK_USERS, len(users), _BLOCK_USERS))
+    queries = (f"{pairs} and user_code between {block[0]} and {block[-1]}" for block in blocks)
+    return reduce(add, (whole.codes.matrix(build.db, query) for query in queries))
 
 
 def read_fold(build: Build, stage: Stage, number: int) -> Task:

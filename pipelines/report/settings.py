@@ -18,7 +18,7 @@ _RECOMMENDER_NAMES = {"of", "recommender", "similar", "a", "b"}
 _CHOICES = {
     *("name", "source", "dataset", "encoding", "separator", "decimal", "date_order"),
     *("split", "cutoffs", "primary", "catalogue", "exclude", "dates", "design", "timezone"),
-    *("votes", "weighting", "count"),
+    *("votes", "weighting", "count", "route"),
 }
 _FILES = {"path", "test", "validation", "links", "model"}
 

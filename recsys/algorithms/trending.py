@@ -27,9 +27,12 @@ class Trending(Algorithm):
         return "user", "item", "time", "weight", "target", "first_target"
 
     def fit(self, train: Training, content: Content) -> Scorer:
-        events = train.events.filter("first_target" if self.count == "users" else "target")
+        counted = "first_target" if self.count == "users" else "target"
+        # Filtering copies each column, so it takes only those that are needed.
+        events = train.events.select("item", "time", "weight").filter(train.events[counted])
         if self.count == "users" and train.weights is not train.matrix and len(events):
-            pairs = events["user"].to_numpy(writable=True), events["item"].to_numpy(writable=True)
+            users = train.events["user"].filter(train.events[counted])
+            pairs = users.to_numpy(writable=True), events["item"].to_numpy(writable=True)
             events = events.with_columns(weight=train.weights[pairs])  # the pair's heaviest
         weights = faded_weights(events, self.half_life_days)
         sales = np.bincount(events["item"], weights, minlength=train.matrix.shape[1])

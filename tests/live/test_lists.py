@@ -72,6 +72,7 @@ def test_a_hybrids_lists_are_the_same_in_blocks_of_users(project, monkeypatch):
     monkeypatch.setattr("recsys.combiner._choice", lambda tried: "regression")
     whole = project.built("live_lists")
     monkeypatch.setattr("pipelines.recommenders.hybrid._BLOCK_USERS", 70)
+    monkeypatch.setattr("pipelines.folds.tasks._BLOCK_USERS", 45)
     project.home = project.folder / "other"
     assert project.built("live_lists") == whole
 
