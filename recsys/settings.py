@@ -6,6 +6,8 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from recsys.errors import Problem
+
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
     if len({name.casefold() for name in names}) < len(names):
@@ -39,6 +41,14 @@ def require_known(kind: str, name: object, known: Collection[str]) -> None:
     nearest = get_close_matches(str(name).lower(), known, n=1)
     advice = f'did you mean "{nearest[0]}"?' if nearest else f"choose from {quoted(known)}"
     raise ValueError(f'unknown {kind} "{name}"; {advice}')
+
+
+def require_offered(kind: str, name: str, known: Collection[str]) -> None:
+    """Do the same for a name that was passed to a command, where a mistake is a `Problem`."""
+    try:
+        require_known(kind, name, dict.fromkeys(known))
+    except ValueError as error:
+        raise Problem(str(error)) from error
 
 
 def quoted(names: Collection[str]) -> str:

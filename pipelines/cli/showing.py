@@ -6,7 +6,7 @@ from pipelines.report.examples import Item, examples
 from pipelines.warehouse.database import Database
 from pipelines.words import Names, counted, day, sentence
 from recsys.errors import Problem
-from recsys.settings import quoted, require_known
+from recsys.settings import quoted, require_offered
 
 
 def user_page(db: Database, user: str, only: Sequence[str], history: int) -> str:
@@ -15,11 +15,8 @@ def user_page(db: Database, user: str, only: Sequence[str], history: int) -> str
     board = dict(db.rows("select recommender, family from leaderboard order by place"))
     named = Names(db)
     aliases = {named(name): name for name in board}  # as the report calls them
-    try:
-        for name in only:
-            require_known("recommender", name, aliases | board)
-    except ValueError as error:
-        raise Problem(str(error)) from error
+    for name in only:
+        require_offered("recommender", name, aliases | board)
     (example,) = examples(db, [_test_user(db, user)])
     (fold,) = db.records("from folds where fold = ?", example.hidden[0]["fold"])
     since = f", from {day(fold['starts'])}" if fold["starts"] else ""

@@ -1,7 +1,7 @@
 """What a comparison is asked to show. It is checked against the studies before any of them runs."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from pipelines.study.metrics import Metric
 from pipelines.study.study import Study
 from recsys.errors import Problem
-from recsys.settings import require_known
+from recsys.settings import require_offered
 
 MAX_SEEDS = 100
 _COVERAGE = {"ucov": "UCOV", "ccov": "CCOV"}
@@ -31,9 +31,13 @@ class Request:
             raise Problem(f"seeds is {self.seeds}, but it should be from 1 to {MAX_SEEDS}")
         _require_one_meaning(studies)
         for metric in self.metrics:
-            _require("metric", metric, [name for study in studies for name in _labels(study)])
+            require_offered(
+                "metric", metric, [name for study in studies for name in _labels(study)]
+            )
         if self.model is not None:
-            _require("model", self.model, [name for study in studies for name in _models(study)])
+            require_offered(
+                "model", self.model, [name for study in studies for name in _models(study)]
+            )
         for study in studies:
             if missing := [k for k in self.cutoffs if k not in study.protocol.cutoffs]:
                 raise Problem(
@@ -116,10 +120,3 @@ def _labels(study: Study) -> dict[str, str]:
 
 def _models(study: Study) -> list[str]:
     return [member.name for member in study.members if member.answers(study.protocol.tests_repeats)]
-
-
-def _require(kind: str, name: str, known: Collection[str]) -> None:
-    try:
-        require_known(kind, name, dict.fromkeys(known))
-    except ValueError as error:
-        raise Problem(str(error)) from error

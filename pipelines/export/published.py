@@ -13,7 +13,7 @@ from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import UNKNOWN_NAME, Database, identifier, literal
 from pipelines.warehouse.provenance import FORMAT_VERSION
 from recsys.errors import Problem
-from recsys.settings import quoted, require_known
+from recsys.settings import quoted, require_offered
 
 _KINDS = ("lists", "live", "splits", "tables", "figures")
 _LATEX_ROWS = 500
@@ -43,13 +43,6 @@ def export_published(db: Database, what: str, recommender: str | None, output: O
     return left_out
 
 
-def known(kind: str, name: str, names: list[str]) -> None:
-    try:
-        require_known(kind, name, names)
-    except ValueError as error:
-        raise Problem(str(error)) from error
-
-
 def _relation(db: Database, name: str, recommender: str | None, output: Output) -> None:
     if name not in (names := [*db.values("show tables"), *_KINDS]):
         guesses = get_close_matches(name.lower(), names, n=1)
@@ -57,7 +50,7 @@ def _relation(db: Database, name: str, recommender: str | None, output: Output) 
         raise Problem(f'unknown export "{name}"; {advice} `recsys sql STUDY` lists the relations')
     columns, query = db.columns(name), f"from {identifier(name)}"
     if recommender is not None:
-        known("recommender", recommender, db.values("select recommender from lineup"))
+        require_offered("recommender", recommender, db.values("select recommender from lineup"))
         if "recommender" not in columns:
             raise Problem(f"{name} has no column recommender; leave --recommender out")
         query += f" where recommender = {literal(recommender)}"

@@ -41,7 +41,6 @@ def page(db: Database) -> str:
             situations=situations(db),
             live=live.words(db),
             protocol=labels.protocol(db),
-            primary=db.records("from primary_metric")[0],
             warnings=db.values("select warning from warnings where name != ?", _TUNING_CHECK),
             tuning_notes=db.values("select warning from warnings where name = ?", _TUNING_CHECK),
             board={row["recommender"]: row for row in board},
