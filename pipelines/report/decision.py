@@ -1,6 +1,7 @@
 """The decision in plain words, for the report's first screen, the terminal and the UI."""
 
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -59,13 +60,13 @@ class Situation:
 
 
 def decision(db: Database) -> Decision:
-    words = _module(db, "decision.jinja")
+    words = _macros(db, "decision.jinja")
     return Decision(*(sentence(getattr(words, part.name)()) for part in fields(Decision)))
 
 
 def situations(db: Database) -> list[Situation]:
     """Return each of the usual situations, tested or not, and then the study's segments."""
-    words, tested = _module(db, "situations.jinja"), db.records("from situations")
+    words, tested = _macros(db, "situations.jinja"), db.records("from situations")
     by_name = {row["situation"]: row for row in tested}
     untested = {"test_users": 0, "segment_by": "", "segment": "", "winner": None}
     rows = [by_name.get(name, untested | {"situation": name}) for name in SITUATIONS]
@@ -82,18 +83,22 @@ def situations(db: Database) -> list[Situation]:
     ]
 
 
-def _module(db: Database, template: str) -> Any:
-    """Return a template's macros, with the figures that they write about."""
+def _macros(db: Database, template: str) -> Any:
+    return environment(TEMPLATES).get_template(template).make_module(_facts(db))
 
-    figures: dict[str, Any]
-    figures = {name: next(iter(db.records(f"from {name}")), None) for name in _ONE_ROW}
-    lookups = {
-        name: {row["key"]: row for row in db.records(f"select {key} as key, * from {rows}")}
-        for name, (key, rows) in _LOOKUPS.items()
-    }
-    words = {
+
+@lru_cache(maxsize=1)  # the first screen, the situations and the terminal ask in turn
+def _facts(db: Database) -> dict[str, Any]:
+    """Return what the macros write about."""
+    facts: dict[str, Any] = {
         "split_task": labels.task(db),
         "split_scope": labels.scope(db),
         "dates": labels.dates(db),
     }
-    return environment(TEMPLATES).get_template(template).make_module(figures | lookups | words)
+    for name in _ONE_ROW:
+        rows = db.records(f"from {name} limit 1")
+        facts[name] = rows[0] if rows else None
+    for name, (key, source) in _LOOKUPS.items():
+        rows = db.records(f"select {key} as key, * from {source}")
+        facts[name] = {row["key"]: row for row in rows}
+    return facts

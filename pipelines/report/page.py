@@ -16,20 +16,19 @@ from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import Database
 from pipelines.words import Names, environment
 
-_EXAMPLES = 24
 _TUNING_CHECK = "tuned_within_range"  # its findings belong with the settings, not the decision
 # With one cutoff, these would only repeat a column of the leaderboard.
 _BY_CUTOFF = ("accuracy", "coverage")
+_SLOW_VIEWS = ("lineup_coverage", "intersection")  # each is behind five or more displays
 
 
 def page(db: Database) -> str:
+    for view in _SLOW_VIEWS:  # the copy hides the view, from other views too
+        db.run(f"create temp table if not exists {view} as from {view}")
     (about,) = db.records("from about")
     settings = json.loads(about["settings"])
     in_full = settings["analysis"]["show_user_ids"]
     script = (TEMPLATES / "page.js").read_text("utf-8")
-    first_users = db.values(
-        "select distinct user_code from test_users order by 1 limit ?", _EXAMPLES
-    )
     board = db.records("from leaderboard join lineup using (recommender) order by place")
     return (
         environment(TEMPLATES)
@@ -53,7 +52,7 @@ def page(db: Database) -> str:
             crossing=db.values("from crossing"),
             curve=db.records("from curve"),
             setups=db.value("select count(distinct coalesce(setup, '')) from history"),
-            examples=examples(db, first_users),
+            examples=examples(db, db.values("select distinct user_code from examples")),
             is_ordered=db.value("select has_order from protocol"),
             show_user_ids=in_full,
             tuned=db.value("select count(*) from trials"),
