@@ -12,15 +12,15 @@ from pipelines.report.drawing import (
     plain_log,
     stack_bars,
 )
-from pipelines.report.grid import Table
 from pipelines.report.paper import TABLES as PAPER_TABLES
 from pipelines.report.paper import number
+from pipelines.report.table_query import TableQuery
 from pipelines.warehouse.database import Database
 
 _WINNER = "coalesce(winning_family, 'not clear')"
 
 TABLES = {
-    "statistics": Table(
+    "statistics": TableQuery(
         PAPER_TABLES["statistics"].title,
         PAPER_TABLES["statistics"].caption,
         f"""
@@ -31,7 +31,7 @@ TABLES = {
         spread=True,
         names=(),
     ),
-    "density": Table(
+    "density": TableQuery(
         "The winning family against density",
         "Each family's best on items that are new to the user, as a mean over the seeds. A family "
         "wins if it is clearly ahead with every seed, by that seed's own test.",
@@ -42,7 +42,7 @@ TABLES = {
         where collaborative_value is not null and content_value is not null
         """,
     ),
-    "overlap": Table(
+    "overlap": TableQuery(
         "Overlap and exclusive hits",
         "A is the best collaborative recommender and B the best content one, where a study has "
         "them. Jaccard is the items on both lists, over those on either. Means over the seeds.",

@@ -6,22 +6,19 @@ from typing import Any
 
 from pipelines.compare.displays import Part
 from pipelines.compare.rankings import MARKS
-from pipelines.report.decision import TEMPLATES
 from pipelines.report.drawing import COLOURS
-from pipelines.report.grid import NAME_COLUMNS
-from pipelines.report.headline import plain, wrapped
+from pipelines.report.plain_text import plain, wrapped
+from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import environment, sentence
+from pipelines.words import sentence
 
 
 def page(db: Database, parts: Sequence[Part]) -> str:
-    template = environment(TEMPLATES).get_template("comparison/page.html")
-    return template.render(
+    return template("comparison/page.html").render(
         _findings(db, parts),
         across=parts[0],
         parts=parts[1:],
         today=datetime.now(UTC),
-        name_columns=NAME_COLUMNS,
         colours=COLOURS,
     )
 
@@ -41,7 +38,7 @@ def headline(db: Database, parts: Sequence[Part]) -> str:
 
 def _findings(db: Database, parts: Sequence[Part]) -> dict[str, Any]:
     studies = db.records("from studies join density using (study) order by nth")
-    words: Any = environment(TEMPLATES).get_template("comparison/findings.jinja").module
+    words: Any = template("comparison/findings.jinja").module
     for study, part in zip(studies, parts[1:], strict=True):
         board = db.records("from mean_leaderboard where study = ? order by place", part.study)
         study["finding"] = sentence(words.finding(study, board, part.named))

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from pipelines.compare.means import NamesByStudy
-from pipelines.report.grid import Cell, Grid
-from pipelines.report.labels import column_texts
+from pipelines.report.grid import Cell, Grid, column_texts
 from pipelines.warehouse.database import Database
 from pipelines.words import counted
 

@@ -1,14 +1,14 @@
 """Exports that read the newest results."""
 
-from dataclasses import replace
 from difflib import get_close_matches
 
 import polars as pl
 
 from pipelines.export.output import Output
-from pipelines.report.grid import Grid, Table
+from pipelines.report.grid import Grid
 from pipelines.report.labels import is_generated, protocol
 from pipelines.report.latex import latex
+from pipelines.report.table_query import TableQuery
 from pipelines.report.tables import TABLES
 from pipelines.warehouse.database import UNKNOWN_NAME, Database, identifier, literal
 from pipelines.warehouse.provenance import FORMAT_VERSION
@@ -60,7 +60,7 @@ def _relation(db: Database, name: str, recommender: str | None, output: Output) 
         about = db.value(
             "select table_comment from information_schema.tables where table_name = ?", name
         )
-        _grid(db, replace(Table(name, "", query, names=()).grid(db), caption=about), output)
+        _grid(db, TableQuery(name, about or "", query, names=()).grid(db), output)
     else:
         output.rows(db, query)
 

@@ -3,16 +3,15 @@
 from pathlib import Path
 
 from pipelines.report import labels
-from pipelines.report.decision import TEMPLATES, decision
-from pipelines.report.grid import NAME_COLUMNS
+from pipelines.report.decision import decision
 from pipelines.report.tables import TABLES
+from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, environment
+from pipelines.words import Names
 
 
 def summary(db: Database, report: Path) -> str:
-    template = environment(TEMPLATES).get_template("notebook.html")
-    return template.render(
+    return template("notebook.html").render(
         about=db.records("from about")[0],
         verdict=db.records("from verdict")[0],
         decision=decision(db),
@@ -21,6 +20,5 @@ def summary(db: Database, report: Path) -> str:
         tables={"leaderboard": TABLES["leaderboard"].grid(db)},
         families={},
         named=Names(db),
-        name_columns=NAME_COLUMNS,
         report=report,
     )

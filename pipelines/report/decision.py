@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from pipelines.report import labels
+from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import environment, sentence
+from pipelines.words import sentence
 
-TEMPLATES = Path(__file__).with_name("templates")
 _ONE_ROW = (
     *("choice", "verdict", "families", "content_trial", "demand"),
     *("evidence", "primary_metric", "protocol", "fill_rates"),
@@ -21,7 +20,7 @@ _LOOKUPS = {
     "caught": ("recommender", "spend semi join primary_metric using (k)"),
     "without": ("without", "combining semi join verdict on recommender = hybrid"),
 }
-SITUATIONS = ("returning users", "newcomers", "new items", "long tail", "repeats")
+_SITUATIONS = ("returning users", "newcomers", "new items", "long tail", "repeats")
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def situations(db: Database) -> list[Situation]:
     words, tested = _macros(db, "situations.jinja"), db.records("from situations")
     by_name = {row["situation"]: row for row in tested}
     untested = {"test_users": 0, "segment_by": "", "segment": "", "winner": None}
-    rows = [by_name.get(name, untested | {"situation": name}) for name in SITUATIONS]
+    rows = [by_name.get(name, untested | {"situation": name}) for name in _SITUATIONS]
     rows += [row for row in tested if row["situation"] == "segment"]
     return [
         Situation(
@@ -83,8 +82,8 @@ def situations(db: Database) -> list[Situation]:
     ]
 
 
-def _macros(db: Database, template: str) -> Any:
-    return environment(TEMPLATES).get_template(template).make_module(_facts(db))
+def _macros(db: Database, name: str) -> Any:
+    return template(name).make_module(_facts(db))
 
 
 @lru_cache(maxsize=1)  # the first screen, the situations and the terminal ask in turn

@@ -10,6 +10,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from math import ceil
 from typing import Any
 
 import matplotlib as mpl
@@ -163,7 +164,7 @@ def framed(
     labels = [_wrapped(label, _KEY_WIDTH - 4) for label in key]
     widths = [cell_len(label) + 3 for label in labels] or [1]
     columns = len(widths) if sum(widths) <= _KEY_WIDTH else max(1, _KEY_WIDTH // max(widths))
-    lines = -(-sum(label.count("\n") + 1 for label in labels) // columns)
+    lines = ceil(sum(label.count("\n") + 1 for label in labels) / columns)
     top, bottom = 0.15 + _LINE * lines, 0.5 + _LINE * below
     whole = top + height + bottom
     figure.set_size_inches(_WIDTH, whole)

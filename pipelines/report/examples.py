@@ -29,6 +29,8 @@ def examples(db: Database, user_codes: Sequence[int]) -> list[Example]:
         example = found[item["user_code"]]
         if item["part"] == "list":
             example.lists[item["recommender"]].append(item)
+        elif item["part"] == "hidden":
+            example.hidden.append(item)
         else:
-            getattr(example, item["part"]).append(item)
+            example.history.append(item)
     return list(found.values())

@@ -1,5 +1,6 @@
 """The charts of the report, the Dagster UI and `recsys export`."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from matplotlib.figure import Figure
@@ -92,7 +93,8 @@ def _hits(title: str, pairs: str, nth: int) -> Chart:
     pair = f"from {pairs} where nth = {nth}"
 
     def draw(db: Database, figure: Figure) -> None:
-        (_, a, b, family_a, family_b), named = db.rows(pair)[0], Names(db)
+        named = Names(db)
+        a, b, family_a, family_b = db.rows(f"select a, b, family_a, family_b {pair}")[0]
         rows = db.records("from intersection where a = ? and b = ? order by k", a, b)
         key = {
             f"only {named(a)}": COLOURS[family_a],
@@ -120,19 +122,16 @@ def _by_item_band(db: Database, figure: Figure) -> None:
 
 
 def _curve(db: Database, figure: Figure) -> None:
-    points = db.frame("from curve order by share")
-    density, content = points["users_per_item"].to_list(), points["content_value"]
-    lines = [
-        Series(
-            f"{points[family][0]} ({family})", COLOURS[family], density, points[column].to_list()
-        )
-        for family, column in [
-            ("collaborative", "collaborative_value"),
-            ("content", "content_value"),
-        ]
-    ]
-    axes = draw_lines(figure, lines)
-    low, high = (content + points[end].fill_null(0) for end in ("low", "high"))
+    points = db.records("from curve order by share")
+    density = [point["users_per_item"] for point in points]
+    lines = []
+    for family in ("collaborative", "content"):
+        values = [point[f"{family}_value"] for point in points]
+        lines.append(Series(f"{points[0][family]} ({family})", COLOURS[family], density, values))
+    axes, content = draw_lines(figure, lines), lines[1].y
+    # The interval is that of the lead over content.
+    low = [point["content_value"] + (point["low"] or 0) for point in points]
+    high = [point["content_value"] + (point["high"] or 0) for point in points]
     axes.fill_between(density, low, high, color=COLOURS["collaborative"], alpha=0.15, linewidth=0)
     axes.set(xscale="log", xlabel="Users per item", ylabel=measure(db))
     axes.set_ylim(0, 1.05 * max(*high, *content) or 1)
@@ -146,7 +145,8 @@ def _ablation(db: Database, figure: Figure) -> None:
         "join leaderboard on variant_of = leaderboard.recommender "
         "qualify place = min(place) over () order by ablation.value desc, attribute"
     )
-    (whole, *_), (with_all, *_), attributes, values = zip(*rows, strict=True)
+    whole, with_all = rows[0][:2]
+    _, _, attributes, values = zip(*rows, strict=True)
     axes = draw_rows(figure, ["All attributes", *attributes], {whole: COLOURS["content"]})
     bars = axes.barh(range(len(rows) + 1), [with_all, *values], 0.66, color=COLOURS["content"])
     axes.bar_label(bars, fmt="%.4f", padding=4)
@@ -156,7 +156,7 @@ def _ablation(db: Database, figure: Figure) -> None:
 def _trend(db: Database, figure: Figure) -> None:
     """Lines break where the set-up changed, as the figures on either side do not compare."""
     metric = identifier(db.value("select metric from primary_metric"))
-    setup = "setup" if "setup" in db.columns("history") else "null"
+    setup = "setup" if "setup" in db.columns("history") else "null"  # version 1 has none
     publications = db.rows(
         f"select distinct published_at, {setup}, publication from history order by 3"
     )
@@ -168,7 +168,8 @@ def _trend(db: Database, figure: Figure) -> None:
     rows, lines = "history semi join primary_metric using (k)", []
     for line in _series(db, _BEST, rows, "published_at", f"coalesce({metric}, 'nan')"):
         points = [*zip(line.x, line.y, strict=True), *((when, float("nan")) for when in breaks)]
-        lines.append(Series(line.label, line.colour, *zip(*sorted(points), strict=True)))
+        times, values = zip(*sorted(points), strict=True)
+        lines.append(replace(line, x=times, y=values))
     axes = draw_lines(figure, lines)
     for when in breaks:
         axes.axvline(when, color=INK, linewidth=0.8, linestyle=":")

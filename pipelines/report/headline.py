@@ -1,16 +1,14 @@
 """The few lines that `recsys run` prints."""
 
-import textwrap
-
 from pipelines.report.decision import decision
-from pipelines.report.grid import Cell, Grid, Table
 from pipelines.report.labels import protocol
 from pipelines.report.live import experiment_status
+from pipelines.report.plain_text import plain, wrapped
+from pipelines.report.table_query import TableQuery
 from pipelines.report.tables import COVERAGE_KEY, TABLES
 from pipelines.warehouse.database import Database
 
-_WIDTH = 100
-_PAIRS = Table(
+_PAIRS = TableQuery(
     "",
     "",
     """
@@ -27,7 +25,24 @@ def headline(db: Database) -> str:
     study, note = db.rows("select study, note from about")[0]
     users, items, activities = db.rows("select users, items, activities from dataset_stats")[0]
     answer, reasons = db.rows("select answer, reasons from verdict")[0]
-    tuned = db.values(
+    counts = f"{study}: {users:,} users, {items:,} items, {activities:,} activities"
+    status = experiment_status(db)
+    paragraphs = [
+        wrapped(counts, protocol(db), note),
+        wrapped(*_funnel(db)),
+        f"{plain(TABLES['leaderboard'].grid(db))}\n{wrapped(COVERAGE_KEY)}",
+        plain(_PAIRS.grid(db)),
+        _tuned_entries(db),
+        wrapped(*(f"Warning: {text}." for text in db.values("select warning from warnings"))),
+        wrapped(answer, *(f"- {reason}" for reason in reasons)),
+        wrapped("What to build", *(f"- {text}" for text in decision(db).paragraphs())),
+        wrapped("The experiment", *(f"- {text}" for text in status)) if status else "",
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _tuned_entries(db: Database) -> str:
+    entries = db.values(
         """
         select coalesce(won.entry, recommenders.entry)
         from recommenders left join (from trials where best) as won using (recommender)
@@ -36,24 +51,8 @@ def headline(db: Database) -> str:
         order by position
         """
     )
-    counts = f"{study}: {users:,} users, {items:,} items, {activities:,} activities"
-    status = experiment_status(db)
-    paragraphs = [
-        wrapped(counts, protocol(db), note),
-        wrapped(*_funnel(db)),
-        f"{plain(TABLES['leaderboard'].grid(db))}\n{wrapped(COVERAGE_KEY)}",
-        plain(_PAIRS.grid(db)),
-        "\n".join(
-            ["To skip the search next time, put this in the study file:\n[recommenders]", *tuned]
-        )
-        if tuned
-        else "",
-        wrapped(*(f"Warning: {text}." for text in db.values("select warning from warnings"))),
-        wrapped(answer, *(f"- {reason}" for reason in reasons)),
-        wrapped("What to build", *(f"- {text}" for text in decision(db).paragraphs())),
-        wrapped("The experiment", *(f"- {text}" for text in status)) if status else "",
-    ]
-    return "\n\n".join(filter(None, paragraphs)) + "\n"
+    advice = "To skip the search next time, put this in the study file:"
+    return "\n".join([advice, "[recommenders]", *entries]) if entries else ""
 
 
 def _funnel(db: Database) -> list[str]:
@@ -71,21 +70,3 @@ def _funnel(db: Database) -> list[str]:
         order by min(step)
         """
     )
-
-
-def wrapped(*lines: str | None) -> str:
-    wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-    return "\n".join(wrapper.fill(line) for line in lines if line)
-
-
-def plain(grid: Grid, *, stars: bool = False) -> str:
-    if not grid.rows:
-        return ""
-    lines = [[Cell(name, name) for name in grid.header], *grid.rows]
-    widths = [max(len(cell.text) for cell in column) for column in zip(*lines, strict=True)]
-
-    def padded(cell: Cell, width: int, numeric: bool) -> str:
-        text = cell.text.rjust(width) if numeric else cell.text.ljust(width)
-        return text + ("* " if cell.marked and stars else "  ")
-
-    return "\n".join("".join(map(padded, line, widths, grid.numeric)).rstrip() for line in lines)

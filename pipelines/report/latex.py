@@ -49,9 +49,11 @@ def latex(grid: Grid, context: str, *, fitted: bool = False) -> str:
 
 def _cell(cell: Cell) -> str:
     text = escaped(cell.text)
-    if cell.best or cell.second:
-        text = rf"\textbf{{{text}}}" if cell.best else rf"\underline{{{text}}}"
-    return text + r"\rlap{$^*$}" * cell.marked
+    if cell.best:
+        text = rf"\textbf{{{text}}}"
+    elif cell.second:
+        text = rf"\underline{{{text}}}"
+    return text + r"\rlap{$^*$}" if cell.marked else text
 
 
 def unnumbered(title: str) -> str:

@@ -1,14 +1,15 @@
 """The report's part on going live: the experiment, its size, and "more like this"."""
 
+from decimal import Decimal
 from typing import Any
 
-from pipelines.report.decision import TEMPLATES
-from pipelines.report.grid import Table
+from pipelines.report.table_query import TableQuery
+from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, environment, sentence
+from pipelines.words import Names, sentence
 
 TABLES = {
-    "experiment_sizes": Table(
+    "experiment_sizes": TableQuery(
         "What an experiment needs",
         """
         An experiment of this size finds the gain four times in five. It takes either that many
@@ -27,7 +28,7 @@ TABLES = {
         """,
         facts="select users_now, over_weeks from experiment_sizes",
     ),
-    "more_like_this": Table(
+    "more_like_this": TableQuery(
         "The next item, from the last one alone",
         """
         Of {{ test_users | counted("test user") }}. * Clearly below the best: by over three standard
@@ -46,26 +47,38 @@ TABLES = {
 
 def words(db: Database) -> Any:
     """Return the macros of live.jinja, with the figures that they write about."""
-    named, sizes = Names(db), db.records("from experiment_sizes where gain = 0.1")
-    newest_first = "from experiments order by experiment desc"
-    figures = {
+    named, published = Names(db), db.values("show tables")
+
+    def if_published(relation: str, query: str) -> list[dict[str, Any]]:
+        return db.records(f"from {relation} {query}") if relation in published else []
+
+    def makers(lists: str) -> list[str]:
+        rows = if_published(lists, "select distinct recommender order by 1")
+        return [named(row["recommender"]) for row in rows if row["recommender"]]
+
+    looks = if_published("experiments", "order by experiment desc")
+    running = looks.pop(0) if "experiment" in published else None
+    sizes = db.records("from experiment_sizes where gain = 0.1")
+    facts = {
         "named": named,
-        "now": db.records("from experiment")[0] if db.has("experiment") else None,
-        "experiments": db.records(newest_first) if db.has("experiments") else [],
-        "served": list(map(named, _behind(db, "live_lists"))),
-        "similar": list(map(named, _behind(db, "similar_items"))),
+        "amount": _amount,
+        "now": running,
+        "past": looks,
+        "served": makers("live_lists"),
+        "similar": makers("similar_items"),
         "sizes": {row["design"]: row for row in sizes},
         "ranking": db.records("from more_like_this order by place"),
         "has_time": db.value("select count(time) > 0 from events"),
         "fewest_users": db.value("from evidence"),
     }
-    return environment(TEMPLATES).get_template("live.jinja").make_module(figures)
+    return template("live.jinja").make_module(facts)
 
 
-def _behind(db: Database, lists: str) -> list[str]:
-    """Return the recommenders that made some lists, if the study publishes them."""
-    query = f"select distinct recommender from {lists} where recommender is not null order by 1"
-    return db.values(query) if db.has(lists) else []
+def _amount(look: dict[str, Any], column: str) -> str:
+    """Write a look's figure with the decimals that give its interval's width two digits."""
+    width = 1 if look["low"] is None else look["high"] - look["low"]
+    decimals = max(0, 1 - Decimal(width).adjusted())  # 0.07 is 7e-2, so it gets three
+    return f"{look[column]:z,.{decimals}f}"
 
 
 def experiment_status(db: Database) -> list[str]:

@@ -6,15 +6,15 @@ from base64 import b64encode
 from typing import Any
 
 from pipelines.report import labels, live
-from pipelines.report.decision import TEMPLATES, decision, situations
+from pipelines.report.decision import decision, situations
 from pipelines.report.drawing import COLOURS, data_uri
 from pipelines.report.examples import examples
 from pipelines.report.figures import FIGURES, available
-from pipelines.report.grid import NAME_COLUMNS
-from pipelines.report.settings import Shown, shown_model, shown_settings
+from pipelines.report.settings import NamedValues, shown_model, shown_settings
 from pipelines.report.tables import TABLES
+from pipelines.report.templating import TEMPLATES, template
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, environment
+from pipelines.words import Names
 
 _TUNING_CHECK = "tuned_within_range"  # its findings belong with the settings, not the decision
 # With one cutoff, these would only repeat a column of the leaderboard.
@@ -30,37 +30,32 @@ def page(db: Database) -> str:
     in_full = settings["analysis"]["show_user_ids"]
     script = (TEMPLATES / "page.js").read_text("utf-8")
     board = db.records("from leaderboard join lineup using (recommender) order by place")
-    return (
-        environment(TEMPLATES)
-        .get_template("page.html")
-        .render(
-            about=about,
-            verdict=db.records("from verdict")[0],
-            decision=decision(db),
-            situations=situations(db),
-            live=live.words(db),
-            protocol=labels.protocol(db),
-            warnings=db.values("select warning from warnings where name != ?", _TUNING_CHECK),
-            tuning_notes=db.values("select warning from warnings where name = ?", _TUNING_CHECK),
-            board={row["recommender"]: row for row in board},
-            families=dict(db.rows("select recommender, family from lineup")),
-            named=Names(db),
-            name_columns=NAME_COLUMNS,
-            colours=COLOURS,
-            tables={name: table.grid(db) for name, table in TABLES.items()},
-            figures=_figures(db),
-            crossing=db.values("from crossing"),
-            curve=db.records("from curve"),
-            setups=db.value("select count(distinct coalesce(setup, '')) from history"),
-            examples=examples(db, db.values("select distinct user_code from examples")),
-            is_ordered=db.value("select has_order from protocol"),
-            show_user_ids=in_full,
-            tuned=db.value("select count(*) from trials"),
-            settings=shown_settings(settings | {"recommenders": None}, in_full=in_full),
-            models=_models(db, in_full),
-            script=script,
-            script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    return template("page.html").render(
+        about=about,
+        verdict=db.records("from verdict")[0],
+        decision=decision(db),
+        situations=situations(db),
+        live=live.words(db),
+        protocol=labels.protocol(db),
+        warnings=db.values("select warning from warnings where name != ?", _TUNING_CHECK),
+        tuning_notes=db.values("select warning from warnings where name = ?", _TUNING_CHECK),
+        board={row["recommender"]: row for row in board},
+        families=dict(db.rows("select recommender, family from lineup")),
+        named=Names(db),
+        colours=COLOURS,
+        tables={name: table.grid(db) for name, table in TABLES.items()},
+        figures=_figures(db),
+        crossing=db.values("from crossing"),
+        curve=db.records("from curve"),
+        setups=db.value("select count(distinct coalesce(setup, '')) from history"),
+        examples=examples(db, db.values("select distinct user_code from examples")),
+        is_ordered=db.value("select has_order from protocol"),
+        show_user_ids=in_full,
+        tuned=db.value("select count(*) from trials"),
+        settings=shown_settings(settings | {"recommenders": None}, in_full=in_full),
+        models=_models(db, in_full),
+        script=script,
+        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
@@ -74,7 +69,7 @@ def _figures(db: Database) -> dict[str, dict[str, Any]]:
     }
 
 
-def _models(db: Database, in_full: bool) -> dict[str, tuple[str, Shown]]:
+def _models(db: Database, in_full: bool) -> dict[str, tuple[str, NamedValues]]:
     """Return each recommender's algorithm, and its settings after tuning."""
     rows = db.rows(
         "select recommender, algorithm, lineup.settings, won.settings "

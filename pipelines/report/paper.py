@@ -1,6 +1,6 @@
 """The tables of Glauber and Loula's paper, for any study. Its charts are among the figures."""
 
-from pipelines.report.grid import Table
+from pipelines.report.table_query import TableQuery
 
 # The study's SUP, UPA and CF: of each algorithm, the first that reads the most attributes.
 TRIO = """(
@@ -34,23 +34,24 @@ BY_ATTRIBUTES = """(
 )"""
 
 
-def _by_k(view: str, column: str, title: str, caption: str) -> Table:
+def _by_k(view: str, column: str, title: str, caption: str) -> TableQuery:
     query = f"""
         select recommender as "Recommender", '{column.upper()}@' || k, {column}
         from {view} join recommenders using (recommender) semi join leaderboard using (recommender)
         order by position, k
     """
-    return Table(title, caption, query, spread=True)
+    return TableQuery(title, caption, query, spread=True)
 
 
 def number(column: str) -> str:
+    """Return SQL that writes a count whole, and any other figure with four decimals."""
     return (
         f"if({column} % 1 = 0, format('{{:,}}', {column}::bigint), format('{{:,.4f}}', {column}))"
     )
 
 
 TABLES = {
-    "paper_names": Table(
+    "paper_names": TableQuery(
         "SUP, UPA and CF in this study",
         "Where several use one of these algorithms, the first that reads the most attributes.",
         f"""
@@ -60,7 +61,7 @@ TABLES = {
         order by place
         """,
     ),
-    "statistics": Table(
+    "statistics": TableQuery(
         "The data (Table 1)",
         "An activity is a user's liking an item. Sparsity is the share of pairs without one.",
         f"""
@@ -68,7 +69,7 @@ TABLES = {
         from (unpivot (select columns(*)::double from dataset_stats) on columns(*))
         """,
     ),
-    "paper_statistics": Table(
+    "paper_statistics": TableQuery(
         "The data beside the published figures (Table 1)",
         "An activity is a rating of 4 or more. Sparsity is the share of pairs without one.",
         f"""
@@ -78,7 +79,7 @@ TABLES = {
         where paper is not null
         """,
     ),
-    "map_by_attribute": Table(
+    "map_by_attribute": TableQuery(
         "MAP by attribute (Table 2)",
         "The content recommenders, by the attributes that they read.",
         f"""
@@ -98,7 +99,7 @@ TABLES = {
         "Catalogue coverage (Table 5)",
         "The share of a fold's candidate items that its lists hold, averaged over the folds.",
     ),
-    "paper_pairs": Table(
+    "paper_pairs": TableQuery(
         "Overlap and exclusive hits, by pair (Figures 3 and 5)",
         "Jaccard is the items on both lists, over those on either, averaged over users.",
         f"""
@@ -108,7 +109,7 @@ TABLES = {
         order by nth, k
         """,
     ),
-    "paper": Table(
+    "paper": TableQuery(
         "Beside the published figures (Tables 2 and 5)",
         "Glauber and Loula (2019) used another crawl of IMDb. Their UPA seems to have kept users' "
         "own items in its lists, which costs it most of its MAP.",

@@ -22,10 +22,10 @@ _CHOICES = {
 }
 _FILES = {"path", "test", "validation", "links", "model"}
 
-Shown = list[tuple[str, str]]
+NamedValues = list[tuple[str, str]]
 
 
-def shown_settings(settings: Mapping[str, Any], *, in_full: bool) -> Shown:
+def shown_settings(settings: Mapping[str, Any], *, in_full: bool) -> NamedValues:
     """Return each setting that has a value, by its dotted name."""
     return [
         (".".join(keys), _shown(keys[-1], value, in_full)) for keys, value in _flattened(settings)
@@ -34,7 +34,7 @@ def shown_settings(settings: Mapping[str, Any], *, in_full: bool) -> Shown:
 
 def shown_model(
     algorithm: str, settings: Mapping[str, Any], tuned: Mapping[str, Any], *, in_full: bool
-) -> tuple[str, Shown]:
+) -> tuple[str, NamedValues]:
     """Return a recommender's algorithm, and its settings after tuning."""
     if ".py:" not in algorithm:
         return algorithm, shown_settings({**settings, **tuned}, in_full=in_full)

@@ -1,7 +1,7 @@
 """The tables of the report and of `recsys export`. Each only selects from the results."""
 
 from pipelines.report import live, paper
-from pipelines.report.grid import Table
+from pipelines.report.table_query import TableQuery
 
 COVERAGE_KEY = (
     "UCOV is how full the lists are. CCOV is the share of the catalogue that one fold's lists "
@@ -21,7 +21,7 @@ _HEAD = "select coalesce(avg((band = 'head')::int), 0) as head from item_bands w
 _AT_K = "semi join primary_metric using (k)"
 
 TABLES = {
-    "leaderboard": Table(
+    "leaderboard": TableQuery(
         "Accuracy and coverage at K = {k}",
         """
         {% if enough %}The highest is in bold. * Clearly below the best (paired t-test by user,
@@ -41,7 +41,7 @@ TABLES = {
         best=("{measure}", "Served in 1,000"),
         facts="select test_users >= (from evidence) as enough from verdict",
     ),
-    "questions": Table(
+    "questions": TableQuery(
         "{measure} on each of the two questions",
         "“New to the user” counts only items that a user had not taken. “Taken next” counts their "
         "earlier items too, and there buy-again competes. Any tuning was for the first column.",
@@ -54,7 +54,7 @@ TABLES = {
         """,
         spread=True,
     ),
-    "shipped": Table(
+    "shipped": TableQuery(
         "{measure} as it would ship",
         "“All users” includes newcomers, with empty and short lists filled from recent "
         "bestsellers, as they would be live.",
@@ -66,7 +66,7 @@ TABLES = {
         order by place
         """,
     ),
-    "spend": Table(
+    "spend": TableQuery(
         "Share of the spend that the lists caught",
         "Of what the test users spent on their hidden items, the share that was on their list. "
         "It is not what the lists would add to sales.",
@@ -77,7 +77,7 @@ TABLES = {
         """,
         spread=True,
     ),
-    "combining": Table(
+    "combining": TableQuery(
         "{measure} of each learnt hybrid, whole and in part",
         """
         Each learns anew from the members that are left, and picks its method on the validation
@@ -91,7 +91,7 @@ TABLES = {
         from combining
         """,
     ),
-    "situations": Table(
+    "situations": TableQuery(
         "Users served in 1,000, by situation",
         """
         Each figure is the family's highest in that situation, from whichever recommender. Groups
@@ -108,7 +108,7 @@ TABLES = {
         spread=True,
         facts="from evidence",
     ),
-    "overlap": Table(
+    "overlap": TableQuery(
         "How alike the top {k} lists are",
         "1 is identical. Rank-biased overlap (RBO) weighs the top of the lists most. Read each "
         "pair against the yardsticks below it: overlap with bestsellers, and chance.",
@@ -127,7 +127,7 @@ TABLES = {
         order by part, nth
         """,
     ),
-    "hits": Table(
+    "hits": TableQuery(
         "Whose hits, at K = {k}",
         "Different hits alone prove nothing: two lists are twice as long as one. A pair "
         "complements only if together it finds more than A, the higher on the leaderboard, "
@@ -139,7 +139,7 @@ TABLES = {
         order by nth
         """,
     ),
-    "diversity": Table(
+    "diversity": TableQuery(
         "What kind of items they list",
         """
         Novelty is in bits, and higher for little-known items. Popular items are the
@@ -154,7 +154,7 @@ TABLES = {
         """,
         facts=_HEAD,
     ),
-    "history": Table(
+    "history": TableQuery(
         "{measure} by items in the user's history",
         "In brackets, the group's users. Those with equally long histories stay together.",
         f"""
@@ -164,7 +164,7 @@ TABLES = {
         """,
         spread=True,
     ),
-    "bands": Table(
+    "bands": TableQuery(
         "Share of hidden items found, by their popularity",
         """
         In brackets, the hidden items. New ones have no user in training. Popular ones are the
@@ -178,7 +178,7 @@ TABLES = {
         spread=True,
         facts=_HEAD,
     ),
-    "curve": Table(
+    "curve": TableQuery(
         "{measure} on samples of the users",
         """
         The lead is that of collaborative filtering. Every row tests the same
@@ -200,7 +200,7 @@ TABLES = {
         where share = 1
         """,
     ),
-    "ablation": Table(
+    "ablation": TableQuery(
         "{measure} by the attributes read",
         """
         Each column is a content recommender.
@@ -221,7 +221,7 @@ TABLES = {
         from ablation where share > 1
         """,
     ),
-    "funnel": Table(
+    "funnel": TableQuery(
         "Where every row went",
         """
         Stages that drop nothing are left out.

@@ -9,12 +9,12 @@ import pytest
 from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 
-from pipelines.report.decision import TEMPLATES
 from pipelines.report.drawing import image
 from pipelines.report.figures import FIGURES
 from pipelines.report.tables import TABLES
+from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import environment, percent, sentence
+from pipelines.words import percent, sentence
 from tests.helpers import Project, random_items, random_pairs
 
 JAPANESE = "ジャンルと分類コード"
@@ -137,8 +137,7 @@ def test_no_chart_has_two_lines_of_one_colour_or_cuts_a_label_off(paper):
 def test_the_curves_sentence_fits_its_points(leads, crossing, words):
     curve = [{"difference": lead, "users_per_item": 9, "low": 1, "high": 2} for lead in leads]
     nothing = {"figures": {}, "tables": {"curve": SimpleNamespace(rows=[])}}
-    template = environment(TEMPLATES).get_template("evidence/curve.html")
-    assert words in template.render(nothing, curve=curve, crossing=crossing)
+    assert words in template("evidence/curve.html").render(nothing, curve=curve, crossing=crossing)
 
 
 def test_a_dozen_users_of_ratings_alone_get_no_curve_no_bold_and_no_word_of_text(project):

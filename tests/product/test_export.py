@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 from pipelines.export.protected import Protected
-from pipelines.report.grid import Table
+from pipelines.report.table_query import TableQuery
 from pipelines.report.tables import TABLES
 from pipelines.study.locate import locate
 from pipelines.warehouse.provenance import FORMAT_VERSION
@@ -31,10 +31,17 @@ def test_lists_and_views_in_each_format(published, tmp_path):
     assert sorted(pl.read_parquet(tmp_path / "hidden.parquet").rows()) == published.built("hidden")
 
 
+def test_a_relation_with_no_rows_is_still_a_latex_table(published):
+    assert published.rows("from curve") == []
+    table = published.cli("export", "curve", "--format", "latex").stdout
+    columns = len(published.rows("describe curve"))
+    assert rf"\begin{{tabular}}{{{'r' * columns}}}" in table
+
+
 def test_an_export_clears_a_dead_writers_draft_and_spares_a_live_ones(published, tmp_path):
     with subprocess.Popen(["true"]) as dead:
         pass
-    abandoned, in_use = (tmp_path / f".a[1].csv.partial.{it}" for it in (dead.pid, os.getppid()))
+    abandoned, in_use = (tmp_path / f".a[1].csv.partial.{pid}" for pid in (dead.pid, os.getppid()))
     abandoned.touch()
     in_use.touch()
     published.cli("export", "accuracy", "-o", tmp_path / "a[1].csv")
@@ -156,7 +163,7 @@ def test_an_export_that_cannot_be_written_gives_a_plain_message(published, tmp_p
 
 
 def test_a_table_that_older_results_cannot_fill_is_left_out(published, tmp_path, monkeypatch):
-    monkeypatch.setitem(TABLES, "later", Table("Later", "", "from not_invented_yet"))
+    monkeypatch.setitem(TABLES, "later", TableQuery("Later", "", "from not_invented_yet"))
     monkeypatch.setattr("pipelines.export.published.FORMAT_VERSION", FORMAT_VERSION + 1)
     assert "Left out later" in published.cli("export", "tables", "-o", tmp_path).stderr
     assert (tmp_path / "leaderboard.tex").exists()
@@ -164,7 +171,7 @@ def test_a_table_that_older_results_cannot_fill_is_left_out(published, tmp_path,
 
 def test_going_live_leaves_out_unreleased_items_and_refuses_a_truncated_input(project):
     project.write_items(
-        [it | {"out": f"{2000 + n % 2 * 900}-01-01"} for n, it in enumerate(random_items())]
+        [item | {"out": f"{2000 + n % 2 * 900}-01-01"} for n, item in enumerate(random_items())]
     )
     project.configure(items={"released": "out"}).run()
     live = rows(project.cli("export", "live", "--recommender", "sup"))
