@@ -1,7 +1,7 @@
 """Quantities and prices: which rows are returns, and what a row was worth."""
 
 from pipelines.init import names
-from pipelines.init.column import Column, percent
+from pipelines.init.column import ColumnProfile, percent
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import is_named_for_dislike
 from pipelines.init.survey import Survey
@@ -11,7 +11,7 @@ _MOST_ZEROS = 0.1
 _LEAST_FILL = 0.9  # an order's total is often on its first line only
 
 
-def find_quantity(survey: Survey) -> Column | None:
+def find_quantity(survey: Survey) -> ColumnProfile | None:
     columns = {column.name: column for column in survey.undecided if column.numbers}
     found = names.QUANTITY.candidates(columns) or [
         name for name, column in columns.items() if _counts_with_returns(column)
@@ -19,7 +19,7 @@ def find_quantity(survey: Survey) -> Column | None:
     return columns[found[0]] if len(found) == 1 else None
 
 
-def _counts_with_returns(column: Column) -> bool:
+def _counts_with_returns(column: ColumnProfile) -> bool:
     """Return whether it is mostly small counts, with some large ones and a few below 0."""
     numbers = column.numbers
     return (
@@ -30,7 +30,7 @@ def _counts_with_returns(column: Column) -> bool:
     )
 
 
-def drop_returns(survey: Survey, quantity: Column) -> None:
+def drop_returns(survey: Survey, quantity: ColumnProfile) -> None:
     """Many rows with none of the item are no returns, but may be views."""
     negative = quantity.negative_share
     none = quantity.numbers.get(0, 0) / quantity.size
@@ -46,14 +46,14 @@ def drop_returns(survey: Survey, quantity: Column) -> None:
         survey.ask(quantity, f"{found}. Are such rows returns? Then drop them with --where.")
 
 
-def are_sales(quantity: Column | None) -> bool:
+def are_sales(quantity: ColumnProfile | None) -> bool:
     """Return whether nearly every row has a quantity, as the lines of orders do."""
     if quantity is None:
         return False
     return quantity.fill >= _LEAST_FILL and quantity.numbers.get(0, 0) < _MOST_ZEROS * quantity.size
 
 
-def choose_value(survey: Survey, quantity: Column | None) -> None:
+def choose_value(survey: Survey, quantity: ColumnProfile | None) -> None:
     """Only a name tells a line's total from a unit's price. A price alone is not money spent."""
     section = survey.section
     money = {
@@ -63,7 +63,7 @@ def choose_value(survey: Survey, quantity: Column | None) -> None:
         if not is_named_for_dislike(column)
     }
     prices, totals = names.PRICE.candidates(money), names.LINE_TOTAL.candidates(money)
-    factors: list[Column] = []
+    factors: list[ColumnProfile] = []
     if len(prices) == 1 and quantity and not quantity.unread:
         factors = [quantity, money[prices[0]]]
     elif len(totals) == 1:
@@ -85,7 +85,7 @@ def choose_value(survey: Survey, quantity: Column | None) -> None:
         section.record(quantity.name, LEFT_OUT, "a quantity, with no returns in it")
 
 
-def _drop_refunds(survey: Survey, money: Column) -> None:
+def _drop_refunds(survey: Survey, money: ColumnProfile) -> None:
     """A ledger may write what was spent below 0, so only the rarer sign is taken for refunds."""
     negative = money.negative_share
     found = f"{percent(negative)} of rows are below 0"

@@ -26,7 +26,7 @@ class Value(NamedTuple):
 
 
 @dataclass(eq=False)
-class Column:
+class ColumnProfile:
     name: str
     rows: Rows
 
@@ -179,7 +179,9 @@ class Column:
         read = [year for year in years if year is not None]
         return read if 2 * len(read) >= len(years) else []
 
-    def is_fixed_by(self, owner: "Column", other: "Column", *, as_mark: bool = False) -> bool:
+    def is_fixed_by(
+        self, owner: "ColumnProfile", other: "ColumnProfile", *, as_mark: bool = False
+    ) -> bool:
         """Return whether nearly all the rows of one user, or of one item, have the same value.
 
         As a mark, a row's value is just whether it has one.

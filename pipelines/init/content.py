@@ -2,7 +2,7 @@
 
 from pipelines.init import names
 from pipelines.init.checks import findings
-from pipelines.init.column import Column
+from pipelines.init.column import ColumnProfile
 from pipelines.init.draft import LEFT_OUT, Fate, Section
 from pipelines.init.sample import Sample
 from pipelines.sources.base import RESERVED
@@ -43,7 +43,7 @@ def text_columns(sample: Sample, taken: list[str]) -> list[str]:
         and sample.share(name, r"(?i)^(https?://|(true|false|yes|no)$)") < 0.5
         and sample.varies(name)
         and not _holds_numbers(sample, name)
-        and (sample.rows.is_list(name) or not Column(name, sample.rows).years)
+        and (sample.rows.is_list(name) or not ColumnProfile(name, sample.rows).years)
     ]
 
 

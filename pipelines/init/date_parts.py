@@ -1,7 +1,7 @@
 """A time that is spread over several columns: year, month and day, or a date and a clock."""
 
 from pipelines.init import names, queries
-from pipelines.init.column import Column
+from pipelines.init.column import ColumnProfile
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.survey import Survey
 from recsys.settings import quoted
@@ -11,7 +11,7 @@ _MONTH_NAME = r"(?i)^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*$"
 _CLOCK = r"(?i)^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)? ?([ap]m)?$"
 
 
-def find_years(survey: Survey) -> list[Column]:
+def find_years(survey: Survey) -> list[ColumnProfile]:
     """Return the columns of years, other than an item's or a user's."""
     return [
         column for column in survey.undecided if _is_in(column, _YEARS) and not survey.owner(column)
@@ -43,7 +43,9 @@ def ask_for_one_date(survey: Survey) -> bool:
     return False
 
 
-def _part(survey: Survey, year: Column, word: str, fitting: list[Column]) -> Column | None:
+def _part(
+    survey: Survey, year: ColumnProfile, word: str, fitting: list[ColumnProfile]
+) -> ColumnProfile | None:
     """Take the column that is named for the part, or else one within two places of the year."""
     place = list(survey.columns).index
     named = [column for column in fitting if names.Words(word).end(column.name)]
@@ -56,7 +58,7 @@ def _part(survey: Survey, year: Column, word: str, fitting: list[Column]) -> Col
     return next(iter(named or near), None)
 
 
-def _is_in(column: Column, span: range) -> bool:
+def _is_in(column: ColumnProfile, span: range) -> bool:
     return column.is_whole and min(column.numbers) in span and max(column.numbers) in span
 
 

@@ -3,7 +3,7 @@
 import re
 
 from pipelines.init import names
-from pipelines.init.column import Column, listed
+from pipelines.init.column import ColumnProfile, listed
 from pipelines.init.survey import Survey
 
 # Only English is understood. Names in other words are asked about.
@@ -19,13 +19,13 @@ _LOOKED = re.compile(r"\b(view|pageview|pv|click|cart|addtocart|detail)(s|ed)?\b
 _HEDGED = re.compile(r"\b(no|non|not|partial|partially)\b(?! interested)")
 
 
-def holds_kinds(column: Column) -> bool:
+def holds_kinds(column: ColumnProfile) -> bool:
     """A name is short, and is not an address."""
     are_names = column.share(r"(?s).{41}|@|://") < 0.5
     return column.has_few_values and are_names and not (column.numbers or column.is_constant)
 
 
-def is_named_for_dislike(column: Column) -> bool:
+def is_named_for_dislike(column: ColumnProfile) -> bool:
     return bool(_matching(_UNWANTED, [column.name]))
 
 

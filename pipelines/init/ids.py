@@ -3,7 +3,7 @@
 import re
 
 from pipelines.init import names, queries
-from pipelines.init.column import Column, percent
+from pipelines.init.column import ColumnProfile, percent
 from pipelines.init.sample import Sample
 from pipelines.init.survey import Survey
 from pipelines.init.times import holds_times
@@ -21,9 +21,9 @@ _SEPARATORS = r"[\s,;|]+"
 _SHOWN = 12
 
 
-def choose_ids(sample: Sample, catalogue: Sample | None) -> tuple[Column, Column]:
+def choose_ids(sample: Sample, catalogue: Sample | None) -> tuple[ColumnProfile, ColumnProfile]:
     """Values cannot tell users from items, so it takes a name, a catalogue or an answer."""
-    columns = {name: Column(name, sample.whole) for name in sample.whole.names}
+    columns = {name: ColumnProfile(name, sample.whole) for name in sample.whole.names}
     given = {
         key: [columns[sample.single(sample.upload.given[key])]]
         for key in ("user", "item")
@@ -56,7 +56,7 @@ def choose_ids(sample: Sample, catalogue: Sample | None) -> tuple[Column, Column
     return users[0], items[0]
 
 
-def _by_name(role: names.Role, columns: list[Column]) -> list[Column]:
+def _by_name(role: names.Role, columns: list[ColumnProfile]) -> list[ColumnProfile]:
     """The surest name wins, unless its column is mostly empty beside another that fits."""
     fitting = {column.name: column for column in columns if role.fits(column.name)}
     fullest = max((column.filled for column in fitting.values()), default=0)
@@ -64,7 +64,7 @@ def _by_name(role: names.Role, columns: list[Column]) -> list[Column]:
     return [fitting[name] for name in role.candidates(full)]
 
 
-def _items(columns: list[Column], catalogue: Sample | None) -> list[Column]:
+def _items(columns: list[ColumnProfile], catalogue: Sample | None) -> list[ColumnProfile]:
     named = _by_name(names.ITEM, columns)
     if not catalogue or len(named) == 1:
         return named
@@ -75,13 +75,13 @@ def _items(columns: list[Column], catalogue: Sample | None) -> list[Column]:
     return [column for column in candidates if _is_listed(column, catalogue)] or named
 
 
-def _could_be_ids(column: Column) -> bool:
+def _could_be_ids(column: ColumnProfile) -> bool:
     """Ids come up again, and are not fractions, dates or the few steps of a scale."""
     is_measure = column.numbers and not (column.is_whole and max(column.numbers) > 10)
     return 2 < column.distinct < column.filled and not (is_measure or holds_times(column))
 
 
-def _is_listed(column: Column, catalogue: Sample) -> bool:
+def _is_listed(column: ColumnProfile, catalogue: Sample) -> bool:
     """Return whether most of a column's values are among a catalogue's ids."""
     rows = catalogue.rows
     texts = [value.text for value in column.values]
@@ -99,8 +99,8 @@ def _is_listed(column: Column, catalogue: Sample) -> bool:
 def _question(
     sample: Sample,
     catalogue: Sample | None,
-    unsettled: dict[str, list[Column]],
-    columns: list[Column],
+    unsettled: dict[str, list[ColumnProfile]],
+    columns: list[ColumnProfile],
 ) -> Problem:
     lines = [f"{sample.origin}: cannot tell which column is the {' or the '.join(unsettled)}."]
     for key, candidates in unsettled.items():
@@ -128,7 +128,7 @@ def _question(
     return Problem("\n".join(lines))
 
 
-def _require_one_item_a_row(sample: Sample, item: Column) -> None:
+def _require_one_item_a_row(sample: Sample, item: ColumnProfile) -> None:
     """Refuse "N0 N1 N2". A title's words lack digits, and a code's parts are always as many."""
     lists = [re.split(_SEPARATORS, value.text) for value in item.values]
     several = [ids for ids in lists if len(ids) > 1 and all(re.search(r"\d", id_) for id_ in ids)]
@@ -174,7 +174,7 @@ def drop_nobody(survey: Survey) -> None:
         )
 
 
-def _drop(survey: Survey, column: Column, text: str, rows: int) -> None:
+def _drop(survey: Survey, column: ColumnProfile, text: str, rows: int) -> None:
     why = (
         f'"{text}", in {percent(rows / column.size)} of rows, is taken to mean that there is no id'
     )

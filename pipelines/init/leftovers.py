@@ -3,7 +3,7 @@
 import shlex
 
 from pipelines.init import names
-from pipelines.init.column import Column, percent
+from pipelines.init.column import ColumnProfile, percent
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import holds_kinds, is_named_for_dislike
 from pipelines.init.ratings import leans_high
@@ -63,14 +63,14 @@ def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: boo
             survey.section.record(name, LEFT_OUT, why)
 
 
-def _may_mark_an_outcome(survey: Survey, column: Column) -> bool:
+def _may_mark_an_outcome(survey: Survey, column: ColumnProfile) -> bool:
     is_an_id = names.ITEM.fits(column.name) or names.USER.fits(column.name)
     if survey.sample.is_object(column.name) or (is_an_id and not is_named_for_dislike(column)):
         return False
     return survey.marks_some_rows(column)
 
 
-def _why_irrelevant(survey: Survey, column: Column) -> str | None:
+def _why_irrelevant(survey: Survey, column: ColumnProfile) -> str | None:
     if not column.given:
         return "empty"
     if survey.sample.is_object(column.name):
@@ -89,7 +89,7 @@ def _why_irrelevant(survey: Survey, column: Column) -> str | None:
     return None
 
 
-def _is_scale(column: Column) -> bool:
+def _is_scale(column: ColumnProfile) -> bool:
     """Return whether its numbers could be stars, marks, thumbs, clicks or a share watched."""
     if not column.numbers or (column.is_whole and column.distinct == column.size):
         return False
@@ -97,7 +97,7 @@ def _is_scale(column: Column) -> bool:
     return (low >= -10 and top <= 10) or (low >= 0 and top <= 100 and leans_high(column))
 
 
-def _advice_on_scale(column: Column) -> str:
+def _advice_on_scale(column: ColumnProfile) -> str:
     if column.is_flag:
         return _advice_on_mark(column)
     if column.is_count:
@@ -111,7 +111,7 @@ def _advice_on_scale(column: Column) -> str:
     return f"{advice} If it is an amount, use --weight." if min(column.numbers) >= 0 else advice
 
 
-def _advice_on_mark(column: Column) -> str:
+def _advice_on_mark(column: ColumnProfile) -> str:
     mark = "a yes" if column.is_flag else "a value"
     return (
         f"If {mark} shows liking, as a click does, pass --where with "
@@ -120,7 +120,7 @@ def _advice_on_mark(column: Column) -> str:
     )
 
 
-def _advice_on_dates(survey: Survey, column: Column) -> str:
+def _advice_on_dates(survey: Survey, column: ColumnProfile) -> str:
     if "time" not in survey.section.keys:
         return f"{_advice_on_mark(column)} If it says when a row happened, pass it with --time."
     return (

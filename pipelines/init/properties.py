@@ -54,14 +54,14 @@ def judge_properties(sample: Sample, item: str, columns: list[str]) -> dict[str,
     )
     # Items that nobody chose may swamp a trend among the others, or be the trend.
     behaviour = [rows["users"], rows["users"].fill_null(0), rows["rating"]]
-    judged = [_Column(name, rows[f"text_{index}"]) for index, name in enumerate(columns)]
+    judged = [_Property(name, rows[f"text_{index}"]) for index, name in enumerate(columns)]
     judged = [column for column in judged if column.varies]
     yeses = sum(column.flags for column in judged if column.flags is not None)
     return {column.name: column.fate(behaviour, np.asarray(yeses)) for column in judged}
 
 
 @dataclass
-class _Column:
+class _Property:
     name: str
     texts: pl.Series
 

@@ -5,7 +5,7 @@ import shlex
 from functools import partial
 
 from pipelines.init import names, queries
-from pipelines.init.column import Column, percent
+from pipelines.init.column import ColumnProfile, percent
 from pipelines.init.survey import Survey
 from recsys.settings import quoted
 
@@ -54,7 +54,7 @@ def choose_rating(survey: Survey) -> None:
             survey.ask(worded, "")
 
 
-def _is_worded_rating(survey: Survey, column: Column) -> bool:
+def _is_worded_rating(survey: Survey, column: ColumnProfile) -> bool:
     if column.numbers or column.years or not column.has_few_values:
         return False
     is_named = names.RATING.fits(column.name) and column.share(r"\d") > 0.5
@@ -62,12 +62,12 @@ def _is_worded_rating(survey: Survey, column: Column) -> bool:
     return (is_named or is_worded) and not survey.owner(column)
 
 
-def _is_average(survey: Survey, column: Column) -> bool:
+def _is_average(survey: Survey, column: ColumnProfile) -> bool:
     """A shop may repeat the product's own 4.3 stars in each of its rows."""
     return any(2 * number % 1 for number in column.numbers) and survey.owner(column) == "item"
 
 
-def _looks_like_stars(survey: Survey, column: Column) -> bool:
+def _looks_like_stars(survey: Survey, column: ColumnProfile) -> bool:
     """Return whether it runs to 5 or 10 in whole or half steps, and leans high as codes do not."""
     numbers = column.numbers
     is_scale = max(numbers) in (5, 10) and min(numbers) >= 0 and len(numbers) >= 4
@@ -85,7 +85,7 @@ def _has_rating_events(survey: Survey) -> bool:
     return any(column.share("(?i)^rat(e|ed|ing)$") > 0.5 for column in survey.undecided)
 
 
-def leans_high(column: Column) -> bool:
+def leans_high(column: ColumnProfile) -> bool:
     numbers = column.numbers
     mean = sum(number * rows for number, rows in numbers.items()) / sum(numbers.values())
     return mean - min(numbers) >= _LEANS_HIGH * (max(numbers) - min(numbers))

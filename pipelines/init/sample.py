@@ -11,7 +11,7 @@ from pipelines.sources.files import File
 from pipelines.sources.tables.expression import Filter
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.stack import stacked
-from pipelines.sources.tables.table import Table, loosely
+from pipelines.sources.tables.table import InputTable, loosely
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
@@ -209,12 +209,12 @@ class _Copier:
     name: str
     origin: str
     file: File
-    tables: Sequence[Table]
+    tables: Sequence[InputTable]
 
     def __call__(self, columns: Sequence[str], limit: int | None = None) -> Rows:
         name = f"{self.name}_{'head' if limit else 'whole'}"
         with stacked(self.db, self.tables, columns) as sql:
             self.db.run(f"create or replace table {name} as from {sql} limit {limit or 'null'}")
         values = {column: [f"v{index}"] for index, column in enumerate(columns)}
-        table = Table(self.origin, name, values, has_numbers=self.tables[0].has_numbers)
+        table = InputTable(self.origin, name, values, has_numbers=self.tables[0].has_numbers)
         return Rows(self.db, [table], columns, self.file, name)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pipelines.init.column import Column
+from pipelines.init.column import ColumnProfile
 from pipelines.init.draft import Section
 from pipelines.init.sample import Sample
 from pipelines.init.upload import Upload
@@ -15,8 +15,8 @@ _NEARLY_ALL = 0.95
 class Survey:
     sample: Sample
     section: Section
-    user: Column
-    item: Column
+    user: ColumnProfile
+    item: ColumnProfile
     doubts: list[str] = field(default_factory=list)
     """Questions that must be answered before a study can be written."""
     returns: dict[str, str] = field(default_factory=dict)
@@ -28,21 +28,21 @@ class Survey:
         return self.sample.upload
 
     @cached_property
-    def columns(self) -> dict[str, Column]:
+    def columns(self) -> dict[str, ColumnProfile]:
         """They have only the rows with both ids, which a row of totals lacks."""
         rows = self.sample.in_full(having=[self.user.name, self.item.name])
-        return {name: Column(name, rows) for name in rows.names}
+        return {name: ColumnProfile(name, rows) for name in rows.names}
 
     @property
-    def undecided(self) -> list[Column]:
+    def undecided(self) -> list[ColumnProfile]:
         return [column for name, column in self.columns.items() if name not in self.section.fates]
 
-    def named(self, key: str) -> Column | None:
+    def named(self, key: str) -> ColumnProfile | None:
         """Return the column that the user has given for a key."""
         name = self.upload.given.get(key)
         return self.columns[self.sample.single(name)] if name else None
 
-    def owner(self, column: Column) -> str | None:
+    def owner(self, column: ColumnProfile) -> str | None:
         """Return "item" or "user" if a column says something of one of them, not of the row."""
         if column.name not in self._owners:
             if column.is_fixed_by(self.item, self.user):
@@ -53,7 +53,7 @@ class Survey:
                 self._owners[column.name] = None
         return self._owners[column.name]
 
-    def marks_some_rows(self, column: Column) -> bool:
+    def marks_some_rows(self, column: ColumnProfile) -> bool:
         """Return whether having a value may itself be the outcome, as with a date of return."""
         is_a_step = 0 in column.numbers and column.values[0].number != 0 and column.fill == 1
         return (
@@ -63,16 +63,16 @@ class Survey:
             and not column.is_fixed_by(self.user, self.item, as_mark=True)
         )
 
-    def use(self, key: str, column: Column, why: str = "") -> None:
+    def use(self, key: str, column: ColumnProfile, why: str = "") -> None:
         self.section.set(key, column.name)
         self.section.record(column.name, key, why)
 
-    def may_filter(self, column: Column) -> bool:
+    def may_filter(self, column: ColumnProfile) -> bool:
         """The user has the last word on a column, by naming it in a `where` or keeping all rows."""
         keeps_all = self.upload.given.get("where") == ""
         return not (keeps_all or column.name in self.sample.mentioned("where"))
 
-    def keep_only(self, column: Column, condition: str, why: str) -> None:
+    def keep_only(self, column: ColumnProfile, condition: str, why: str) -> None:
         """Add a condition to `where`, after any that the user has given."""
         if self.may_filter(column):
             own = self.upload.given.get("where")
@@ -82,11 +82,11 @@ class Survey:
             self.section.set("where", f"{earlier} and {condition}" if earlier else condition)
             self.section.record(column.name, "where", why)
 
-    def drop_returns(self, column: Column, kept: str, why: str, *, returns: str) -> None:
+    def drop_returns(self, column: ColumnProfile, kept: str, why: str, *, returns: str) -> None:
         """As `keep_only`, where some of the dropped rows may take back an earlier row."""
         self.keep_only(column, kept, why)
         if self.may_filter(column):
             self.returns[column.name] = returns
 
-    def ask(self, column: Column, question: str, query: str | None = None) -> None:
+    def ask(self, column: ColumnProfile, question: str, query: str | None = None) -> None:
         self.section.ask(column.name, question, query)

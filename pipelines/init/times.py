@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pipelines.init import date_parts, names, queries
 from pipelines.init.checks import findings
-from pipelines.init.column import Column, listed
+from pipelines.init.column import ColumnProfile, listed
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import is_named_for_dislike
 from pipelines.init.survey import Survey
@@ -41,11 +41,11 @@ def choose_time(survey: Survey) -> None:
         date_parts.ask_about_clocks(survey)
 
 
-def _is_named(column: Column) -> bool:
+def _is_named(column: ColumnProfile) -> bool:
     return names.TIME.fits(column.name) and not names.NOT_THE_EVENTS.mark(column.name)
 
 
-def holds_times(column: Column) -> bool:
+def holds_times(column: ColumnProfile) -> bool:
     """Many a number can be read as a time, so it must also fall in the years of shops and logs."""
     if not column.numbers or _is_named(column):
         return bool(column.years)
@@ -53,7 +53,7 @@ def holds_times(column: Column) -> bool:
     return is_counted and not names.ID.mark(column.name) and _are_recent(column.years)
 
 
-def may_be_serial_dates(column: Column) -> bool:
+def may_be_serial_dates(column: ColumnProfile) -> bool:
     """A spreadsheet writes 2025 as 45658, which could as well be an order's number."""
     return min(column.numbers) > 10_000 and _are_recent(column.years)
 
@@ -63,7 +63,7 @@ def _are_recent(years: list[int]) -> bool:
     return sum(_FIRST_YEAR <= year <= next_year for year in years) > 0.9 * len(years)
 
 
-def _choose_among(survey: Survey, dates: list[Column]) -> None:
+def _choose_among(survey: Survey, dates: list[ColumnProfile]) -> None:
     """A date that is fixed for each user or item, as a birthday is, needs a name that says when."""
     possible = [
         column
@@ -86,7 +86,7 @@ def _choose_among(survey: Survey, dates: list[Column]) -> None:
         _ask_about_unread_dates(survey)
 
 
-def _dates_an_outcome(survey: Survey, column: Column) -> bool:
+def _dates_an_outcome(survey: Survey, column: ColumnProfile) -> bool:
     """As the time, a date of return would leave only the returns, since rows with none drop out."""
     is_suspect = is_named_for_dislike(column) or not (_is_named(column) or column.fill > 0.5)
     return is_suspect and survey.marks_some_rows(column)
@@ -118,13 +118,13 @@ def _choose_order(survey: Survey) -> None:
             return
 
 
-def _may_start_again(survey: Survey, column: Column) -> bool:
+def _may_start_again(survey: Survey, column: ColumnProfile) -> bool:
     """Return whether it could be the day of a month or of a year, or the hour of a day."""
     is_short = max(column.numbers) <= max(date_parts.DAYS)
     return is_short or any(not year.is_constant for year in date_parts.find_years(survey))
 
 
-def _counts_rows(survey: Survey, column: Column) -> bool:
+def _counts_rows(survey: Survey, column: ColumnProfile) -> bool:
     rows = column.rows
     step = f"try_cast({rows.text(column.name)} as double)"
     share = rows.db.value(

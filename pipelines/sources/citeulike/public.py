@@ -44,12 +44,12 @@ _SHA256 = {
 }
 
 
-class _Files(Dataset):
+class _Repository(Dataset):
     def inputs(self) -> list[Path]:
         return [self.path / name for name in self.downloads()] if self.path else []
 
 
-class Articles(_Files, ItemSource):
+class Articles(_Repository, ItemSource):
     uncleaned_tags = True
 
     def downloads(self) -> dict[str, str | None]:
@@ -76,7 +76,7 @@ class Articles(_Files, ItemSource):
             yield f"from {articles}"
 
 
-class _Libraries(_Files, InteractionSource):
+class _Libraries(_Repository, InteractionSource):
     megabytes: ClassVar[int]
     attributes: Names
 

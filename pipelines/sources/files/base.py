@@ -25,7 +25,7 @@ from pipelines.sources.tables.layout import Layout
 from pipelines.sources.tables.paths import matching_files
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.stack import stacked
-from pipelines.sources.tables.table import Table
+from pipelines.sources.tables.table import InputTable
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 from recsys.settings import require_known
@@ -125,7 +125,7 @@ class File(Layout):
         return ()
 
     @contextmanager
-    def tables(self, db: Database, wanted: Sequence[str]) -> Iterator[list[Table]]:
+    def tables(self, db: Database, wanted: Sequence[str]) -> Iterator[list[InputTable]]:
         with ExitStack() as stack:
             if queries := self.server_queries():
                 yield [server_table(db, query) for query in queries]
@@ -144,7 +144,7 @@ class File(Layout):
             with stacked(db, tables, wanted) as sql:
                 yield Rows(db, tables, wanted, self, sql, self.id_columns)
 
-    def _suggest_a_join(self, table: Table) -> None:
+    def _suggest_a_join(self, table: InputTable) -> None:
         """A file with users but no items, or the reverse, is often half of an export."""
         absent = [name for name in self.id_columns if not table.has(name)]
         if self.path and 0 < len(absent) < len(self.id_columns):

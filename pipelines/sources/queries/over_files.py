@@ -18,7 +18,7 @@ from pipelines.sources.tables.paths import matching_files
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.side import MISTAKES
 from pipelines.sources.tables.stack import stacked
-from pipelines.sources.tables.table import Table, require_distinct
+from pipelines.sources.tables.table import InputTable, require_distinct
 from pipelines.sources.tables.typed import read_parquet, typed_table
 from pipelines.warehouse.database import Database, identifier, literal
 from recsys.errors import Problem
@@ -47,7 +47,7 @@ def query_table(
     layout: Layout,
     wanted: Collection[str],
     id_columns: Collection[str],
-) -> Iterator[Table]:
+) -> Iterator[InputTable]:
     """Yield a query's rows. `wanted` helps to find the files' headers."""
     with scratch_folder() as name, ExitStack() as until_run:
         folder = Path(name)
@@ -94,7 +94,7 @@ def _opened(
     """Yield all the files' columns, with their own types if the format has any."""
     layout = layout_of(reference, shared)
     with ExitStack() as stack:
-        tables: list[Table] = []
+        tables: list[InputTable] = []
         for file in files_of(reference):
             if not file.is_file():
                 raise Problem(f"{file} is not a file")
@@ -134,7 +134,7 @@ def _store(db: Database, origin: str, sql: str, target: Path) -> None:
     db.run(f"copy (select {', '.join(values)} from ({sql})) to {literal(target)} (format parquet)")
 
 
-def _columns(tables: list[Table], mentioned: Collection[str]) -> list[str]:
+def _columns(tables: list[InputTable], mentioned: Collection[str]) -> list[str]:
     """Return the names that every table has once, and those used even so, to be refused."""
     used = {name.lower() for name in mentioned}
     names = {name.lower(): name for table in tables for name in table.columns}

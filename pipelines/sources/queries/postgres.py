@@ -9,7 +9,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from pipelines.scratch import scratch_folder
-from pipelines.sources.tables.table import Table
+from pipelines.sources.tables.table import InputTable
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
@@ -23,7 +23,7 @@ class ServerQuery:
     sql: str
 
 
-_TABLES: WeakKeyDictionary[Database, dict[ServerQuery, Table | None]] = WeakKeyDictionary()
+_TABLES: WeakKeyDictionary[Database, dict[ServerQuery, InputTable | None]] = WeakKeyDictionary()
 """For each run's database, its queries and, once they are read, their rows."""
 
 
@@ -31,7 +31,7 @@ def expect_queries(db: Database, queries: Iterable[ServerQuery]) -> None:
     _TABLES[db] = dict.fromkeys(queries)
 
 
-def server_table(db: Database, query: ServerQuery) -> Table:
+def server_table(db: Database, query: ServerQuery) -> InputTable:
     """Return a query's rows, which last as long as `db`."""
     tables = _TABLES.setdefault(db, {})
     if table := tables.setdefault(query, None):

@@ -13,7 +13,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.delimited import read_csv
-from pipelines.sources.tables.table import Table, require_distinct, require_width
+from pipelines.sources.tables.table import InputTable, require_distinct, require_width
 from pipelines.sources.tables.typed import typed_table, without_zero_fraction
 from pipelines.warehouse.database import Database, identifier, literal
 from recsys.errors import Problem
@@ -63,7 +63,7 @@ class Snapshot:
     connection: psycopg.Connection[Any]
     variable: str
 
-    def read(self, db: Database, origin: str, sql: str, copy: Path) -> Table:
+    def read(self, db: Database, origin: str, sql: str, copy: Path) -> InputTable:
         """Store a query's rows at `copy`, as text or lists of text."""
         sql, text = _LAST_SEMICOLON.sub("", sql), copy.with_suffix(".csv")
         try:

@@ -8,7 +8,7 @@ from pipelines.sources.compressed import UNPACKERS
 from pipelines.sources.tables.delimited import delimited_table
 from pipelines.sources.tables.json_records import json_table
 from pipelines.sources.tables.layout import Layout
-from pipelines.sources.tables.table import Table
+from pipelines.sources.tables.table import InputTable
 from pipelines.sources.tables.text import scratch_file
 from pipelines.sources.tables.typed import database_table, parquet_table
 from pipelines.warehouse.database import Database
@@ -29,7 +29,7 @@ def is_database(path: Path) -> bool:
 @contextmanager
 def open_tables(
     db: Database, path: Path, layout: Layout, wanted: Collection[str]
-) -> Iterator[list[Table]]:
+) -> Iterator[list[InputTable]]:
     """Yield a file's table, or one for each of its chosen sheets. `wanted` finds the header."""
     is_packed = path.suffix.lower() in UNPACKERS
     suffix = (path.with_suffix("") if is_packed else path).suffix.lower()
@@ -51,7 +51,9 @@ def open_tables(
 
 
 @contextmanager
-def open_table(db: Database, path: Path, encoding: str, wanted: Collection[str]) -> Iterator[Table]:
+def open_table(
+    db: Database, path: Path, encoding: str, wanted: Collection[str]
+) -> Iterator[InputTable]:
     """Yield a file that needs no settings but its encoding."""
     with open_tables(db, path, Layout(encoding=encoding), wanted) as (table,):
         yield table

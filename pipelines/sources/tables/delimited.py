@@ -16,7 +16,7 @@ from pipelines.sources.tables import limits
 from pipelines.sources.tables.header import HEAD_ROWS, Header, find_header
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.side import side_database
-from pipelines.sources.tables.table import Table, by_name, lines_at, places, require_width
+from pipelines.sources.tables.table import InputTable, by_name, lines_at, places, require_width
 from pipelines.sources.tables.text import utf8_copy
 from pipelines.warehouse.database import DatabaseError, literal
 from recsys.errors import Problem
@@ -137,13 +137,13 @@ class _Reader:
 
 
 @contextmanager
-def delimited_table(path: Path, wanted: Collection[str], layout: Layout) -> Iterator[Table]:
+def delimited_table(path: Path, wanted: Collection[str], layout: Layout) -> Iterator[InputTable]:
     with utf8_copy(path, layout.encoding, tidy=partial(_tidy, path)) as copy:
         reader = _find_reader(path, copy, wanted, layout)
         cells = [reader.cell(index) for index in range(reader.width)]
         columns = by_name(zip(reader.header.names, cells, strict=True))
         is_data = reader.header.is_data()
-        yield Table(str(path), reader.sql, columns, is_data, reader.locate, has_numbers=False)
+        yield InputTable(str(path), reader.sql, columns, is_data, reader.locate, has_numbers=False)
 
 
 def _tidy(path: Path, lines: str) -> str:

@@ -9,7 +9,7 @@ from functools import partial, reduce
 from pathlib import Path
 
 from pipelines.sources.tables import limits
-from pipelines.sources.tables.table import Table, by_name, lines_at, places, require_width
+from pipelines.sources.tables.table import InputTable, by_name, lines_at, places, require_width
 from pipelines.sources.tables.text import utf8_copy
 from pipelines.warehouse.database import Database, literal
 from recsys.errors import Problem
@@ -23,18 +23,18 @@ _FLAT = r'[^\[\]{}"]|"(?:[^"\\]|\\.)*"'
 _SHALLOW = reduce(
     lambda inner, _: rf"(?:{_FLAT}|[\[{{]{inner}[\]}}])*", range(limits.NESTING), f"(?:{_FLAT})*"
 )
-_Member = tuple[list[str], list[str]]
+_Field = tuple[list[str], list[str]]
 """The keys that lead to a value, and the JSON types that it takes."""
 
 
 @contextmanager
-def json_table(db: Database, path: Path, encoding: str) -> Iterator[Table]:
+def json_table(db: Database, path: Path, encoding: str) -> Iterator[InputTable]:
     """A key is a column of lists if any object, however late, holds a list under it."""
     with utf8_copy(path, encoding) as copy:
         yield _table(db, path, copy)
 
 
-def _table(db: Database, path: Path, copy: Path) -> Table:
+def _table(db: Database, path: Path, copy: Path) -> InputTable:
     with copy.open(encoding="utf-8") as file:
         start = file.read(2**16).lstrip()
     if re.match(r"\{u?'", start):
@@ -47,25 +47,25 @@ def _table(db: Database, path: Path, copy: Path) -> Table:
     else:  # a line that is not JSON is then null, and so can be located
         rows = f"read_ndjson_objects({source}, ignore_errors = true)"
         locate = partial(_locate, copy)
-    _require_objects(db, Table(str(path), rows, {}, locate=locate))
+    _require_objects(db, InputTable(str(path), rows, {}, locate=locate))
     if (wrapper := _WRAPPER.match(start)) and db.value(f"select count(*) = 1 from {rows}"):
         rows = f"(select unnest(json -> {_pointer([wrapper[1]])} -> '$[*]') as json from {rows})"
         locate = partial(places, "record")
-    rows, columns = _extracted(rows, list(_members(db, path, rows)))
+    rows, columns = _extracted(rows, list(_fields(db, path, rows)))
     if not columns:
         raise Problem(f"{path} is empty")
-    return Table(str(path), rows, columns, "json != '{}'", locate)
+    return InputTable(str(path), rows, columns, "json != '{}'", locate)
 
 
-def _extracted(rows: str, members: Sequence[_Member]) -> tuple[str, dict[str, list[str]]]:
+def _extracted(rows: str, fields: Sequence[_Field]) -> tuple[str, dict[str, list[str]]]:
     """Return SQL to follow FROM, and its columns.
 
-    Each extraction parses the whole record, so one takes a group of members. DuckDB leaves out
+    Each extraction parses the whole record, so one takes a group of fields. DuckDB leaves out
     the groups that a query does not use.
     """
     extractions, columns = ["json"], []
-    for start in range(0, len(members), _GROUP):
-        group = members[start : start + _GROUP]
+    for start in range(0, len(fields), _GROUP):
+        group = fields[start : start + _GROUP]
         pointers = ", ".join(_pointer(keys) for keys, _ in group)
         extractions.append(f"json_extract(json, [{pointers}]) as group{start}")
         columns += [
@@ -75,7 +75,7 @@ def _extracted(rows: str, members: Sequence[_Member]) -> tuple[str, dict[str, li
     return f"(select {', '.join(extractions)} from {rows})", by_name(columns)
 
 
-def _require_objects(db: Database, table: Table) -> None:
+def _require_objects(db: Database, table: InputTable) -> None:
     malformed = "not coalesce(json ^@ '{', false)"
     deep = f"not regexp_full_match(json, {literal(_SHALLOW)})"
     if not table.find(db, f"{malformed} or {deep}", "''"):
@@ -88,7 +88,7 @@ def _require_objects(db: Database, table: Table) -> None:
             raise Problem(f"{found[0]}: {fault}")
 
 
-def _members(db: Database, path: Path, rows: str) -> Iterator[_Member]:
+def _fields(db: Database, path: Path, rows: str) -> Iterator[_Field]:
     """Yield each key, and those of the objects under it, which are named as in user.id."""
 
     def keys(objects: str, most: int) -> list[tuple[str, list[str]]]:

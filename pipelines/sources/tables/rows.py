@@ -8,7 +8,7 @@ from functools import cached_property
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.spellings import NUMBER, Kind
 from pipelines.sources.tables.stack import values
-from pipelines.sources.tables.table import Table, loosely, trimmed
+from pipelines.sources.tables.table import InputTable, loosely, trimmed
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
 
@@ -27,7 +27,7 @@ class Reading:
 @dataclass(frozen=True)
 class Rows:
     db: Database
-    tables: Sequence[Table]
+    tables: Sequence[InputTable]
     names: Sequence[str]
     layout: Layout
     sql: str

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipelines.scratch import scratch_folder
-from pipelines.sources.tables.table import Table
+from pipelines.sources.tables.table import InputTable
 from pipelines.sources.tables.typed import read_parquet
 from pipelines.warehouse.database import Database, literal
 
@@ -13,7 +13,7 @@ _AT_ONCE = 12  # each file in a query holds a buffer, and planning time grows fa
 
 
 @contextmanager
-def stacked(db: Database, tables: Sequence[Table], names: Sequence[str]) -> Iterator[str]:
+def stacked(db: Database, tables: Sequence[InputTable], names: Sequence[str]) -> Iterator[str]:
     """Yield SQL to follow FROM, with columns v0, v1 and so on, and `part`, the table's index."""
     selects = [
         f"select {part} as part, {values(table, names)} from {table.rows}"
@@ -31,7 +31,7 @@ def stacked(db: Database, tables: Sequence[Table], names: Sequence[str]) -> Iter
         yield read_parquet(*copies)
 
 
-def values(table: Table, names: Sequence[str]) -> str:
+def values(table: InputTable, names: Sequence[str]) -> str:
     """Return a select list of v0, v1 and so on, and `is_data`."""
     named = (f"{table.column(name)} as v{index}" for index, name in enumerate(names))
     return f"{', '.join(named)}, {table.is_data} as is_data"

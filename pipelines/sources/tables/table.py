@@ -63,7 +63,7 @@ def lines_at(positions: Sequence[int], lines: Iterable[int]) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     origin: str
     """The file, and the part of it, as messages name them."""
     rows: str

@@ -11,7 +11,7 @@ from duckdb.sqltypes import DuckDBPyType
 
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.layout import NeedsSetting
-from pipelines.sources.tables.table import Table, by_name, loosely, require_width
+from pipelines.sources.tables.table import InputTable, by_name, loosely, require_width
 from pipelines.sources.tables.text import scratch_file
 from pipelines.warehouse.database import Database, DatabaseError, identifier, literal
 from recsys.errors import Problem
@@ -27,7 +27,7 @@ def read_parquet(*files: Path) -> str:
 
 
 @contextmanager
-def parquet_table(db: Database, path: Path) -> Iterator[Table]:
+def parquet_table(db: Database, path: Path) -> Iterator[InputTable]:
     """A folder such as month=3 gives a column, but only to a file that lacks it."""
     with scratch_file(path):
         table = typed_table(db, str(path), path)
@@ -43,14 +43,14 @@ def _partitions(path: Path) -> Iterator[tuple[str, str]]:
 
 
 @contextmanager
-def database_table(db: Database, path: Path, table: str | None) -> Iterator[Table]:
+def database_table(db: Database, path: Path, table: str | None) -> Iterator[InputTable]:
     """The table goes by way of Parquet, so that the user's database is held only briefly."""
     with scratch_file(path) as copy:
         name = _export(path, table, copy)
         yield typed_table(db, f'{path}, table "{name}"', copy)
 
 
-def typed_table(db: Database, origin: str, file: Path) -> Table:
+def typed_table(db: Database, origin: str, file: Path) -> InputTable:
     rows = read_parquet(file)
     try:
         relation = db.query(f"from {rows}")
@@ -66,7 +66,7 @@ def typed_table(db: Database, origin: str, file: Path) -> Table:
     typed = by_name((name, identifier(name)) for name in relation.columns)
     kinds = zip(relation.columns, relation.types, strict=True)
     numeric = {loosely(name) for name, kind in kinds if kind.id in _FRACTIONAL}
-    return Table(origin, rows, columns, f"({is_data})", typed=typed, numeric=numeric)
+    return InputTable(origin, rows, columns, f"({is_data})", typed=typed, numeric=numeric)
 
 
 def without_zero_fraction(text: str) -> str:

@@ -10,12 +10,14 @@ import polars as pl
 from pipelines.sources.tables.extent import require_within_limits
 from pipelines.sources.tables.header import HEAD_ROWS, Header, find_header
 from pipelines.sources.tables.layout import Layout, NeedsSetting
-from pipelines.sources.tables.table import Table, by_name, places, require_width
+from pipelines.sources.tables.table import InputTable, by_name, places, require_width
 from pipelines.sources.tables.typed import read_parquet
 from recsys.errors import Problem
 
 
-def workbook_tables(path: Path, copy: Path, wanted: Collection[str], layout: Layout) -> list[Table]:
+def workbook_tables(
+    path: Path, copy: Path, wanted: Collection[str], layout: Layout
+) -> list[InputTable]:
     """Read the sheets that the layout names, or else the one with the most wanted columns."""
     try:
         require_within_limits(path)
@@ -53,13 +55,13 @@ def workbook_tables(path: Path, copy: Path, wanted: Collection[str], layout: Lay
     ]
 
 
-def _table(origin: str, sheet: pl.DataFrame, header: Header, copy: Path) -> Table:
+def _table(origin: str, sheet: pl.DataFrame, header: Header, copy: Path) -> InputTable:
     require_width(origin, sheet.width)
     if len(header.names) > sheet.width:
         raise Problem(f"{origin} has {sheet.width} columns, but {len(header.names)} are named")
     sheet.columns = cells = [f"c{index}" for index in range(sheet.width)]
     sheet.slice(header.skip).write_parquet(copy)
-    return Table(
+    return InputTable(
         origin,
         read_parquet(copy),
         by_name(zip(header.names, cells, strict=True)),
