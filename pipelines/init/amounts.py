@@ -1,7 +1,7 @@
 """Quantities and prices: which rows are returns, and what a row was worth."""
 
 from pipelines.init import names
-from pipelines.init.column import ColumnProfile, percent
+from pipelines.init.column import ColumnProfile, rough_percent
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import is_named_for_dislike
 from pipelines.init.survey import Survey
@@ -34,12 +34,13 @@ def drop_returns(survey: Survey, quantity: ColumnProfile) -> None:
     """Many rows with none of the item are no returns, but may be views."""
     negative = quantity.negative_share
     none = quantity.numbers.get(0, 0) / quantity.size
+    found = f"{rough_percent(negative + none)} of rows have 0 or less"
     if negative + none > 0 and negative < _MOST_RETURNS and none < _MOST_ZEROS:
-        count = quantity.sql if quantity.fill == 1 else f"coalesce({quantity.sql}, 1)"
-        why = f"{percent(negative + none)} of rows have 0 or less, and are taken to be returns"
-        survey.drop_returns(quantity, f"{count} > 0", why, returns=f"{quantity.sql} < 0")
+        why = f"{found}, and are taken to be returns"
+        survey.keep_only(
+            quantity, f"{quantity.sql_or('1')} > 0", why, returns=f"{quantity.sql} < 0"
+        )
     elif negative or none:
-        found = f"{percent(negative + none)} of rows have 0 or less"
         survey.ask(quantity, f"{found}. Are they returns or views? To drop them, use --where.")
     elif quantity.unread:
         found = f'it has "{quantity.unread[0][:40]}"'
@@ -88,10 +89,9 @@ def choose_value(survey: Survey, quantity: ColumnProfile | None) -> None:
 def _drop_refunds(survey: Survey, money: ColumnProfile) -> None:
     """A ledger may write what was spent below 0, so only the rarer sign is taken for refunds."""
     negative = money.negative_share
-    found = f"{percent(negative)} of rows are below 0"
+    found = f"{rough_percent(negative)} of rows are below 0"
     if 0 < negative < _MOST_RETURNS * money.marked_share:
-        amount = money.sql if money.fill == 1 else f"coalesce({money.sql}, 0)"
         why = f"{found}, and are taken to be refunds"
-        survey.drop_returns(money, f"{amount} >= 0", why, returns=f"{money.sql} < 0")
+        survey.keep_only(money, f"{money.sql_or('0')} >= 0", why, returns=f"{money.sql} < 0")
     elif negative:
         survey.ask(money, f"{found}. Does one sign mark refunds? Then drop them with --where.")

@@ -25,6 +25,12 @@ class Value(NamedTuple):
     number: float | None
 
 
+class _Counts(NamedTuple):
+    commonest: list[Value]
+    distinct: int
+    filled: int
+
+
 @dataclass(eq=False)
 class ColumnProfile:
     name: str
@@ -35,36 +41,47 @@ class ColumnProfile:
         """Its name in a study's expressions."""
         return identifier(self.name)
 
+    def sql_or(self, blank: str) -> str:
+        """As `sql`, with a value in place of its blanks, if it has any."""
+        return self.sql if self.fill == 1 else f"coalesce({self.sql}, {blank})"
+
     @cached_property
-    def _counts(self) -> tuple[list[tuple[str, int, float | None]], int, int]:
+    def _counts(self) -> _Counts:
         found = self.rows.db.rows(
-            f"select text, n, {NUMBER.by_any_convention('text')}, different, filled from ("
-            "select *, count(*) over () as different, sum(n) over () as filled from ("
-            f"select {self.rows.text(self.name)} as text, count(*) as n from {self.rows.sql} "
-            f"group by text) where text is not null order by n desc, hash(text) limit {_VALUES}"
-            ") order by n desc, text"
+            f"""
+            with counted as (
+                select {self.rows.text(self.name)} as text, count(*) as n
+                from {self.rows.sql} group by text
+            ),
+            commonest as (
+                select *, count(*) over () as different, sum(n) over () as filled
+                from counted where text is not null order by n desc, hash(text) limit {_VALUES}
+            )
+            select text, n, {NUMBER.by_any_convention("text")}, different, filled
+            from commonest order by n desc, text
+            """
         )
         distinct, filled = found[0][3:] if found else (0, 0)
-        return [row[:3] for row in found], distinct, filled
+        return _Counts([Value(*row[:3]) for row in found], distinct, filled)
 
-    @cached_property
+    @property
     def values(self) -> list[Value]:
         """The commonest values, commonest first. Of a scale or a set of names, that is all."""
-        return [Value(*row) for row in self._counts[0]]
+        return self._counts.commonest
 
     @cached_property
-    def given(self) -> list[Value]:
+    def present(self) -> list[Value]:
         """The values less those, such as N/A, that stand for a blank."""
         return [value for value in self.values if value.text.lower() not in NUMBER.blanks]
 
     @property
     def distinct(self) -> int:
-        return self._counts[1]
+        return self._counts.distinct
 
     @property
     def filled(self) -> int:
         """How many rows have a value."""
-        return self._counts[2]
+        return self._counts.filled
 
     @cached_property
     def size(self) -> int:
@@ -90,10 +107,8 @@ class ColumnProfile:
 
     def share(self, pattern: str) -> float:
         """Return the share of the values' rows in which a regular expression is found."""
-        return self._share([value for value in self.given if re.search(pattern, value.text)])
-
-    def _share(self, some: list[Value]) -> float:
-        return sum(value.rows for value in some) / max(sum(value.rows for value in self.given), 1)
+        matching = sum(value.rows for value in self.present if re.search(pattern, value.text))
+        return matching / max(sum(value.rows for value in self.present), 1)
 
     @cached_property
     def numbers(self) -> dict[float, int]:
@@ -102,16 +117,16 @@ class ColumnProfile:
         A few bad values do not hide a column: reading it whole then names their lines.
         """
         numbers: dict[float, int] = {}
-        for value in self.given:
+        for value in self.present:
             if value.number is not None:
                 numbers[value.number] = numbers.get(value.number, 0) + value.rows
-        is_numeric = 2 * sum(numbers.values()) >= sum(value.rows for value in self.given)
+        is_numeric = 2 * sum(numbers.values()) >= sum(value.rows for value in self.present)
         return numbers if is_numeric else {}
 
     @property
     def unread(self) -> list[str]:
         """The values that are not numbers."""
-        return [value.text for value in self.given if value.number is None]
+        return [value.text for value in self.present if value.number is None]
 
     @property
     def is_whole(self) -> bool:
@@ -120,7 +135,7 @@ class ColumnProfile:
     @property
     def is_flag(self) -> bool:
         """Whether it says yes in some rows, and no or nothing in the others."""
-        said = [value for value in self.given if value.text not in self._nothings]
+        said = [value for value in self.present if value.text not in self._nothings]
         are_yes = all(value.number == 1 or value.text.lower() in _YES for value in said)
         return are_yes and 0 < self.marked_share < 1
 
@@ -166,7 +181,7 @@ class ColumnProfile:
             return f"{self.sql} is {negation}null"
         if self.years:  # as a date, 0000-00-00 is null
             return f"{self.sql}::date is {negation}null"
-        return f"coalesce({self.sql}, '') {negation}in ({listed(['', *self._nothings])})"
+        return f"coalesce({self.sql}, '') {negation}in ({literals(['', *self._nothings])})"
 
     @cached_property
     def years(self) -> list[int]:
@@ -174,7 +189,7 @@ class ColumnProfile:
         years = self.rows.db.values(
             f"select year({TIME.by_any_convention('text')}) from unnest(?::varchar[]) texts (text) "
             f"where {TIME.is_given('text')}",
-            [value.text for value in self.given if len(value.text) < 60][:200],
+            [value.text for value in self.present if len(value.text) < 60][:200],
         )
         read = [year for year in years if year is not None]
         return read if 2 * len(read) >= len(years) else []
@@ -189,7 +204,7 @@ class ColumnProfile:
         rows = self.rows
         ids, value = rows.text(owner.name), rows.text(self.name)
         if as_mark or self.distinct == 1:  # then a blank is its other value
-            value = f"(coalesce({value}, '') in ({listed(['', *self._nothings])}))::varchar"
+            value = f"(coalesce({value}, '') in ({literals(['', *self._nothings])}))::varchar"
         some = f"some_by_{rows.value(owner.name)}"  # all the rows of some owners
         rows.db.run(
             f"create table if not exists {some} as from {rows.sql} "
@@ -204,7 +219,9 @@ class ColumnProfile:
         """Its values, in words that can follow "it has"."""
         if self.numbers and self.distinct > _SHOWN:
             return f"numbers from {min(self.numbers):g} to {max(self.numbers):g}"
-        shown = [f"{value.text[:40]} ({percent(value.rows / self.size)})" for value in self.values]
+        shown = [
+            f"{value.text[:40]} ({rough_percent(value.rows / self.size)})" for value in self.values
+        ]
         rest = f" and {self.distinct - _SHOWN} more" if self.distinct > _SHOWN else ""
         return ", ".join(shown[:_SHOWN]) + rest
 
@@ -213,15 +230,16 @@ class ColumnProfile:
         """How it would serve as ids."""
         if self.filled == self.size:
             return f"{self.distinct:,} ids, in all {self.size:,} rows"
-        share = percent(self.fill)
+        share = rough_percent(self.fill)
         return f"{self.distinct:,} ids, in {self.filled:,} of {self.size:,} rows ({share})"
 
 
-def listed(texts: list[str]) -> str:
+def literals(texts: list[str]) -> str:
     return ", ".join(map(literal, texts))
 
 
-def percent(share: float) -> str:
+def rough_percent(share: float) -> str:
+    """Some rows are never 0%, and nearly all never 100%."""
     if 0 < share < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -49,7 +49,7 @@ def text_columns(sample: Sample, taken: list[str]) -> list[str]:
 
 def _holds_numbers(sample: Sample, name: str) -> bool:
     """Return whether a run would read a column as numbers, though it says "120 sold"."""
-    texts = sample.rows.db.frame(f"select {sample.words(name)} from {sample.rows.sql}")
+    texts = sample.db.frame(f"select {sample.words(name)} from {sample.rows.sql}")
     return read_numbers(texts.to_series()) is not None
 
 
@@ -74,7 +74,8 @@ def choose_title(sample: Sample, attributes: list[str]) -> str | None:
     short = [
         name
         for name in map(sample.own_name, attributes)
-        if name in sample.singles and sample.share(name, _WORD) > 0.5 > sample.share(name, _LONG)
+        if name in sample.singles
+        if sample.share(name, _WORD) > 0.5 and sample.share(name, _LONG) < 0.5
     ]
     distinct = {
         name: sample.select(f"count(distinct {sample.words(name)})")[0][0] for name in short
@@ -83,13 +84,13 @@ def choose_title(sample: Sample, attributes: list[str]) -> str | None:
     best = max(names.TITLE.candidates(varied) or short, key=distinct.__getitem__, default=None)
     if best is None or names.TITLE.fits(best):
         return best
-    items = sample.rows.db.value("select count(distinct item_id) from pairs")
+    items = sample.db.value("select count(distinct item_id) from pairs")
     return best if distinct[best] > items / 2 else None
 
 
 def drop_lists_of_users(section: Section, sample: Sample, table: str) -> None:
     """Take out the attributes, as loaded in a table, that a run would refuse for naming users."""
-    db, attributes = sample.rows.db, section.keys["attributes"]
+    db, attributes = sample.db, section.keys["attributes"]
     columns = ", ".join(map(identifier, attributes))
     db.run(f"create view items as select item_id, {columns} from {table}")
     for found in findings(db, "content_names_no_users"):

@@ -2,7 +2,6 @@
 
 from pipelines.init import names, queries
 from pipelines.init.column import ColumnProfile
-from pipelines.init.draft import LEFT_OUT
 from pipelines.init.survey import Survey
 from recsys.settings import quoted
 
@@ -33,12 +32,11 @@ def ask_for_one_date(survey: Survey) -> bool:
         day = _part(survey, year, "day", days)
         if month and (day or names.Words("month").mark(month.name)):
             parts = [column.name for column in (year, month, day) if column]
-            survey.doubts.append(
+            survey.doubt(
                 f"{quoted(parts)} seem to be the parts of a date. Pass --time '' to do without "
-                f"it. {queries.date_parts_advice(survey.sample, parts)}"
+                f"it. {queries.date_parts_advice(survey.sample, parts)}",
+                *parts,
             )
-            for name in parts:
-                survey.section.record(name, LEFT_OUT)
             return True
     return False
 
@@ -68,7 +66,7 @@ def ask_about_clocks(survey: Survey) -> None:
     for column in survey.undecided:
         if column.share(_CLOCK) < 0.9 or column.is_constant or survey.owner(column) == "item":
             continue
-        found = f"it has times such as {column.given[0].text}."
+        found = f"it has times such as {column.present[0].text}."
         if date.share(r"[1-9]\d?:|:\d?[1-9]") > 0.5:
             survey.ask(column, f"{found} Are they an amount played? A query can make seconds.")
         else:

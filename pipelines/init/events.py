@@ -3,7 +3,7 @@
 import re
 
 from pipelines.init import names
-from pipelines.init.column import ColumnProfile, listed
+from pipelines.init.column import ColumnProfile, literals
 from pipelines.init.survey import Survey
 
 # Only English is understood. Names in other words are asked about.
@@ -32,35 +32,39 @@ def is_named_for_dislike(column: ColumnProfile) -> bool:
 def sort_events(survey: Survey) -> bool:
     """Drop the kinds of row that show no liking, and test on purchases. Say if any was known."""
     _drop_flagged(survey)
-    known_before = len(survey.section.fates)
-    for column in filter(holds_kinds, survey.undecided):
-        kinds = [value.text for value in column.values]
-        unwanted = _matching(_UNWANTED, kinds)
-        kept = [kind for kind in kinds if kind not in unwanted]
-        bought = _matching(_BOUGHT, kept)
-        looked = _matching(_LOOKED, kept)
-        is_funnel = bought and looked and len(bought) < len(kept)
-        if not (unwanted or is_funnel) or survey.owner(column) == "item":
-            continue
-        if unwanted and (kept or column.fill < 1):
-            text = column.sql if column.fill == 1 else f"coalesce({column.sql}, '')"
-            why = f"it has {column.summary}. Rows of {', '.join(unwanted)} show no liking"
-            condition = f"{text} not in ({listed(unwanted)})"
-            if back := _matching(_TAKEN_BACK, unwanted):
-                returns = f"{column.sql} in ({listed(back)})"
-                survey.drop_returns(column, condition, why, returns=returns)
-            else:
-                survey.keep_only(column, condition, why)
-        if is_funnel and "target" not in {*survey.section.keys, *survey.upload.given}:
-            survey.section.set("target", f"{column.sql} in ({listed(bought)})")
-            why = f"models learn from {_some(kept)}, and are tested on {', '.join(bought)}"
-            survey.section.record(column.name, "target", why)
-            if unknown := [kind for kind in kept if kind not in (*bought, *looked)]:
-                doubt = f"do rows of {_some(unknown)} show liking? If not, drop them with --where."
-                survey.ask(column, doubt)
-        elif len(kept) > 1 and column.name in survey.section.fates:
-            survey.ask(column, f"rows count alike, whether {_some(kept)}. Should they?")
-    return len(survey.section.fates) > known_before
+    columns = list(filter(holds_kinds, survey.undecided))
+    for column in columns:
+        _sort_kinds(survey, column)
+    return any(column.name in survey.section.fates for column in columns)
+
+
+def _sort_kinds(survey: Survey, column: ColumnProfile) -> None:
+    kinds = [value.text for value in column.values]
+    unwanted = _matching(_UNWANTED, kinds)
+    kept = [kind for kind in kinds if kind not in unwanted]
+    bought, looked = _matching(_BOUGHT, kept), _matching(_LOOKED, kept)
+    is_funnel = bought and looked and len(bought) < len(kept)
+    if not (unwanted or is_funnel) or survey.owner(column) == "item":
+        return
+    if unwanted and (kept or column.fill < 1):
+        _drop_kinds(survey, column, unwanted)
+    if is_funnel and "target" not in {*survey.section.keys, *survey.upload.given}:
+        survey.section.set("target", f"{column.sql} in ({literals(bought)})")
+        why = f"models learn from {_some(kept)}, and are tested on {', '.join(bought)}"
+        survey.section.record(column.name, "target", why)
+        if unknown := [kind for kind in kept if kind not in (*bought, *looked)]:
+            question = f"do rows of {_some(unknown)} show liking? If not, drop them with --where."
+            survey.ask(column, question)
+    elif len(kept) > 1 and column.name in survey.section.fates:
+        survey.ask(column, f"rows count alike, whether {_some(kept)}. Should they?")
+
+
+def _drop_kinds(survey: Survey, column: ColumnProfile, unwanted: list[str]) -> None:
+    kind = column.sql_or("''")
+    why = f"it has {column.summary}. Rows of {', '.join(unwanted)} show no liking"
+    taken_back = _matching(_TAKEN_BACK, unwanted)
+    returns = f"{column.sql} in ({literals(taken_back)})" if taken_back else ""
+    survey.keep_only(column, f"{kind} not in ({literals(unwanted)})", why, returns)
 
 
 def _drop_flagged(survey: Survey) -> None:
@@ -68,11 +72,8 @@ def _drop_flagged(survey: Survey) -> None:
     for column in filter(is_named_for_dislike, survey.undecided):
         if column.is_flag and not survey.owner(column):
             why = f"it has {column.summary}. By its name, the rows that it marks show no liking"
-            condition = column.condition(marked=False)
-            if _matching(_TAKEN_BACK, [column.name]):
-                survey.drop_returns(column, condition, why, returns=column.condition(marked=True))
-            else:
-                survey.keep_only(column, condition, why)
+            returns = column.condition(marked=True) if _matching(_TAKEN_BACK, [column.name]) else ""
+            survey.keep_only(column, column.condition(marked=False), why, returns)
 
 
 def _matching(pattern: re.Pattern[str], kinds: list[str]) -> list[str]:

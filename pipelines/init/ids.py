@@ -1,23 +1,18 @@
-"""Which columns hold the user and the item, and which of their ids stand for nobody."""
+"""Which columns hold the user and the item."""
 
 import re
 
 from pipelines.init import names, queries
-from pipelines.init.column import ColumnProfile, percent
+from pipelines.init.column import ColumnProfile
 from pipelines.init.sample import Sample
 from pipelines.init.survey import Survey
 from pipelines.init.times import holds_times
 from pipelines.sources.tables.table import loosely
-from pipelines.warehouse.database import literal
 from recsys.errors import Problem
 
 _LEAST_FILL = 0.5
-_NOBODY = (
-    *("na", "n/a", "#n/a", "nan", "null", "none", "<na>"),
-    *("guest", "anonymous", "(not set)"),
-)
-_CROWD = 4  # an id with this many times the rows of the next is hardly one person
 _SEPARATORS = r"[\s,;|]+"
+_ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 _SHOWN = 12
 
 
@@ -122,7 +117,7 @@ def _question(
     if len(shown) > _SHOWN:
         lines.append("  or " + ", ".join(f'"{column.name[:60]}"' for column in shown[_SHOWN:60]))
     if not has_choice:
-        lines += [sample.layout_advice]
+        lines.append(sample.layout_advice)
         if len(unsettled) == 1:
             lines.append(queries.join_advice(sample, catalogue))
     return Problem("\n".join(lines))
@@ -144,38 +139,9 @@ def account_for_ids(survey: Survey) -> None:
     for key, column in (("user", survey.user), ("item", survey.item)):
         dropped = "; the other rows are dropped" if column.fill < 1 else ""
         survey.use(key, column, column.fullness + dropped)
-        if column.share(r"^\d[.,]\d{1,5}E\+\d\d$"):
+        if column.share(_ROUNDED):
             survey.ask(
                 column,
                 "a spreadsheet has rounded ids to the likes of 9.78014E+12, so different ones may "
                 "have become one. Can you export the column again as text?",
             )
-
-
-def drop_nobody(survey: Survey) -> None:
-    """An id that all guests share would make one great user."""
-    for column in (survey.user, survey.item):
-        for value in column.values[:3]:
-            if value.text.lower() in _NOBODY:
-                _drop(survey, column, value.text, value.rows)
-    user = survey.user
-    people = [value for value in user.values if value.text.lower() not in _NOBODY]
-    if len(people) < 3 or people[0].rows < _CROWD * people[1].rows:
-        return
-    crowd = people[0]
-    is_unlike_the_rest = not re.search("[1-9]", crowd.text) and re.search(r"\d", people[1].text)
-    if crowd.text in ("0", "-1") or is_unlike_the_rest:
-        _drop(survey, user, crowd.text, crowd.rows)
-    elif survey.may_filter(user):
-        survey.ask(
-            user,
-            f"one id has {crowd.rows:,} rows, and the next {people[1].rows:,}. Do guests share "
-            f"it? Then add {user.sql} != {literal(crowd.text)} to where.",
-        )
-
-
-def _drop(survey: Survey, column: ColumnProfile, text: str, rows: int) -> None:
-    why = (
-        f'"{text}", in {percent(rows / column.size)} of rows, is taken to mean that there is no id'
-    )
-    survey.keep_only(column, f"{column.sql} != {literal(text)}", why)

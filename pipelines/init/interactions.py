@@ -1,43 +1,47 @@
 """The [interactions] table, with an account of every column."""
 
-from pipelines.init import amounts, events, ids, ratings, times
+from pipelines.init import amounts, events, guests, ids, ratings, times
 from pipelines.init.content import describes_items, drop_lists_of_users, text_columns
 from pipelines.init.leftovers import account_for_the_rest
-from pipelines.init.sample import EXPRESSIONS, Sample
+from pipelines.init.loading import load_events, load_pairs
+from pipelines.init.sample import Sample
 from pipelines.init.survey import Survey
+from pipelines.init.threshold import choose_threshold
+from pipelines.init.upload import EXPRESSION_KEYS
 from pipelines.sources.files import InteractionsFile
-from pipelines.warehouse.database import Database
 from recsys.errors import Problem
+
+_KEY_ORDER = (
+    *("path", "query", "database", "user", "item", "rating", "min_rating", "time", "order"),
+    *(*EXPRESSION_KEYS, "attributes"),
+)
 
 
 def draft_interactions(sample: Sample, catalogue: Sample | None) -> Survey:
-    """Choose the keys, and leave the rows that they give in `usable_rows` and `pairs`."""
-    db, upload, section = sample.rows.db, sample.upload, sample.section()
+    """Choose the keys, and load the rows that they give."""
+    db, upload, section = sample.db, sample.upload, sample.section()
     with upload.asking():
         survey = Survey(sample, section, *ids.choose_ids(sample, catalogue))
         _decide_columns(survey, has_catalogue=catalogue is not None)
         if survey.doubts:
             raise Problem("\n".join([f"{sample.origin} leaves something open.", *survey.doubts]))
-        _load_events(db, upload.settings(InteractionsFile, section.keys))
+        load_events(db, upload.settings(InteractionsFile, section.keys))
         times.drop_stray_dates(survey)
         if "rating" in section.keys and "min_rating" not in section.keys:
             where = section.keys.get("where")
-            ratings.choose_threshold(survey)
+            choose_threshold(survey)
             if section.keys.get("where") != where:
-                _load_events(db, upload.settings(InteractionsFile, section.keys))
+                load_events(db, upload.settings(InteractionsFile, section.keys))
     source = upload.settings(InteractionsFile, section.keys)
-    _load_pairs(db, source)
+    load_pairs(db, source)
     _require_a_history(survey)
     if own := source.own_items():
         with own.query(db) as rows:  # which refuses text that users wrote
             db.run(f"create table own_items as {rows}")
         drop_lists_of_users(section, sample, "own_items")
-    order = [*sample.upload.source, *_KEY_ORDER]
-    section.keys = {key: section.keys[key] for key in order if key in section.keys} | section.keys
+    leading = {key: section.keys[key] for key in _KEY_ORDER if key in section.keys}
+    section.keys = leading | section.keys
     return survey
-
-
-_KEY_ORDER = ("user", "item", "rating", "min_rating", "time", "order", *EXPRESSIONS, "attributes")
 
 
 def _decide_columns(survey: Survey, *, has_catalogue: bool) -> None:
@@ -48,7 +52,7 @@ def _decide_columns(survey: Survey, *, has_catalogue: bool) -> None:
     ratings.choose_rating(survey)
     if quantity := amounts.find_quantity(survey):
         amounts.drop_returns(survey, quantity)
-    ids.drop_nobody(survey)
+    guests.drop_nobody(survey)
     knows_kinds = events.sort_events(survey)
     amounts.choose_value(survey, quantity)
     if not has_catalogue:
@@ -73,37 +77,8 @@ def _choose_content(survey: Survey) -> None:
         survey.section.record(name, "attributes", "text that nearly all an item's users share")
 
 
-def _load_events(db: Database, source: InteractionsFile) -> None:
-    absent = "" if source.has_order else ", null::double as ordinal"
-    absent += "" if source.target else ", true as target"
-    with source.query(db) as rows:
-        db.run(f"create or replace table raw_interactions as select *{absent} from ({rows})")
-    db.run(
-        "create or replace view protocol as select 'time' as ordered_by; "
-        "create or replace view usable_rows as from raw_interactions "
-        "where selected and user_id is not null and item_id is not null"
-    )
-
-
-def _load_pairs(db: Database, source: InteractionsFile) -> None:
-    """Keep each user and item once. `place` sorts a user's pairs, where anything does."""
-    liked = (
-        "true" if source.min_rating is None else f"coalesce(rating >= {source.min_rating}, false)"
-    )
-    known = "time" if source.has_time else "ordinal"
-    step = "time::date" if source.has_time else "ordinal"
-    db.run(
-        f"create table pairs as select user_id, item_id, bool_or({liked}) as liked, "
-        f"bool_or({liked} and target) as is_target, "
-        f"min(time)::date as day, min({step}) < max({step}) as is_repeated, "
-        f"min({{time: time, ordinal: ordinal}}) filter ({known} is not null) as place "
-        "from usable_rows group by all"
-    )
-    db.run("create view interactions as select user_id, item_id from pairs where liked")
-
-
 def _require_a_history(survey: Survey) -> None:
-    users, testable = survey.sample.rows.db.rows(
+    users, testable = survey.db.rows(
         "select count(*), count(*) filter (items > 1 and has_target) from (select count(*) as "
         "items, bool_or(is_target) as has_target from pairs where liked group by user_id)"
     )[0]

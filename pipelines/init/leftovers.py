@@ -1,14 +1,23 @@
 """The columns of the interactions that no key took. Each gets a reason, or a question."""
 
 import shlex
+from typing import NamedTuple
 
 from pipelines.init import names
-from pipelines.init.column import ColumnProfile, percent
+from pipelines.init.column import ColumnProfile, rough_percent
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import holds_kinds, is_named_for_dislike
 from pipelines.init.ratings import leans_high
 from pipelines.init.survey import Survey
 from pipelines.init.times import holds_times, may_be_serial_dates
+
+
+class _Question(NamedTuple):
+    found: str
+    """Words that can follow "it has"."""
+    advice: str
+    """Empty if no key could use the column."""
+    is_urgent: bool
 
 
 def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: bool) -> None:
@@ -19,32 +28,7 @@ def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: boo
         if not is_mark and (reason := _why_irrelevant(survey, column)):
             survey.section.record(column.name, LEFT_OUT, reason)
             continue
-        found, is_urgent = column.summary, not (knows_liking or knows_kinds)
-        if _is_scale(column) and not (is_mark and is_named_for_dislike(column)):
-            advice, is_urgent = _advice_on_scale(column), not knows_liking
-        elif is_mark and holds_times(column):
-            found = f"dates in {percent(column.marked_share)} of rows"
-            advice = _advice_on_dates(survey, column)
-        elif holds_kinds(column):
-            advice = f"If only some show liking, list them in --where: {column.sql} in (...)."
-            if is_mark:
-                advice += f" {_advice_on_mark(column)}"
-        elif is_mark:
-            found = f"a value in {percent(column.marked_share)} of rows"
-            advice = _advice_on_mark(column)
-            if column.numbers:
-                advice += f" {_advice_on_numbers(survey, knows_liking=knows_liking)}".rstrip()
-            elif not is_named_for_dislike(column):  # such as a note or a coupon
-                is_urgent = False
-        elif 0 < column.negative_share < 0.5:
-            advice = (
-                f"Are the {percent(column.negative_share)} below 0 refunds? Then pass --where "
-                f"with coalesce({column.sql}, 0) >= 0."
-            )
-        elif "time" not in survey.section.keys and may_be_serial_dates(column):
-            advice, is_urgent = "Are these a spreadsheet's dates? Then pass it with --time.", False
-        else:
-            advice, is_urgent = _advice_on_numbers(survey, knows_liking=knows_liking), False
+        found, advice, is_urgent = _question(survey, column, is_mark, knows_liking, knows_kinds)
         if advice:
             survey.ask(column, f"it has {found}. {advice}")
         else:
@@ -52,15 +36,46 @@ def account_for_the_rest(survey: Survey, *, knows_liking: bool, knows_kinds: boo
         if is_urgent:
             urgent.append(f'  "{column.name}" has {found}. {advice}')
     if urgent:
-        survey.doubts += [
-            "Is every row something that its user liked?",
-            *urgent,
-            "If every row is, pass --rating ''.",
-        ]
+        opening = "Is every row something that its user liked?"
+        survey.doubt("\n".join([opening, *urgent, "If every row is, pass --rating ''."]))
     for name in survey.sample.rows.names:
         if name not in survey.section.fates:
             why = "long text or a list" if name in survey.sample.filled else "empty"
             survey.section.record(name, LEFT_OUT, why)
+
+
+def _question(
+    survey: Survey, column: ColumnProfile, is_mark: bool, knows_liking: bool, knows_kinds: bool
+) -> _Question:
+    is_urgent = not (knows_liking or knows_kinds)
+    if _is_scale(column) and not (is_mark and is_named_for_dislike(column)):
+        return _Question(column.summary, _advice_on_scale(column), is_urgent=not knows_liking)
+    if is_mark and holds_times(column):
+        found = f"dates in {rough_percent(column.marked_share)} of rows"
+        return _Question(found, _advice_on_dates(survey, column), is_urgent)
+    if holds_kinds(column):
+        advice = f"If only some show liking, list them in --where: {column.sql} in (...)."
+        if is_mark:
+            advice += f" {_advice_on_mark(column)}"
+        return _Question(column.summary, advice, is_urgent)
+    if is_mark:
+        found = f"a value in {rough_percent(column.marked_share)} of rows"
+        advice = _advice_on_mark(column)
+        if column.numbers:
+            advice += f" {_advice_on_numbers(survey, knows_liking=knows_liking)}".rstrip()
+        is_a_note = not (column.numbers or is_named_for_dislike(column))  # or a coupon
+        return _Question(found, advice, is_urgent and not is_a_note)
+    if 0 < column.negative_share < 0.5:
+        advice = (
+            f"Are the {rough_percent(column.negative_share)} below 0 refunds? Then pass --where "
+            f"with coalesce({column.sql}, 0) >= 0."
+        )
+        return _Question(column.summary, advice, is_urgent)
+    if "time" not in survey.section.keys and may_be_serial_dates(column):
+        advice = "Are these a spreadsheet's dates? Then pass it with --time."
+    else:
+        advice = _advice_on_numbers(survey, knows_liking=knows_liking)
+    return _Question(column.summary, advice, is_urgent=False)
 
 
 def _may_mark_an_outcome(survey: Survey, column: ColumnProfile) -> bool:
@@ -71,7 +86,7 @@ def _may_mark_an_outcome(survey: Survey, column: ColumnProfile) -> bool:
 
 
 def _why_irrelevant(survey: Survey, column: ColumnProfile) -> str | None:
-    if not column.given:
+    if not column.present:
         return "empty"
     if survey.sample.is_object(column.name):
         return "an object, whose fields are columns of their own"

@@ -14,10 +14,11 @@ class Role:
     """Names, in tiers from the surest to the least sure."""
 
     def candidates(self, columns: Iterable[str]) -> list[str]:
-        """Return the columns of the surest tier that has any."""
-        tails = {name: _tails(name) for name in columns}
-        for whole, tier in product([True, False], self.tiers):
-            if found := [name for name, own in tails.items() if tier & {*own[: whole or None]}]:
+        """Return the columns of the surest tier that has any. Whole names go before shortened."""
+        shortened = {name: _forms(name) for name in columns}
+        whole = {name: forms[:1] for name, forms in shortened.items()}
+        for spellings, tier in product([whole, shortened], self.tiers):
+            if found := [name for name, forms in spellings.items() if tier.intersection(forms)]:
                 return found
         return []
 
@@ -30,7 +31,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def _tails(name: str) -> list[str]:
+def _forms(name: str) -> list[str]:
     """Return a name, then shorter forms of it: dim_user_id and user_pseudo_id are a user_id."""
     parts = words(re.sub(r":(token|float)$", "", name))  # RecBole's headers give a type
     tails = ["".join(parts[start:]) for start in range(len(parts))]
@@ -115,12 +116,14 @@ class Words:
     listed: str
 
     def mark(self, name: str) -> bool:
-        return any({word, word.removesuffix("s")} & {*self.listed.split()} for word in words(name))
+        found = {form for word in words(name) for form in (word, word.removesuffix("s"))}
+        return not found.isdisjoint(self.listed.split())
 
     def end(self, name: str) -> bool:
         """Whether one is what the name names: a brand in brand_id, but not in brand_url."""
-        own = [word.rstrip("0123456789") for word in words(name) if not _LABELS.mark(word)]
-        return any(map(self.mark, [word for word in own if word][-1:]))
+        stems = (word.rstrip("0123456789") for word in words(name) if not _LABELS.mark(word))
+        nouns = list(filter(None, stems))
+        return bool(nouns) and self.mark(nouns[-1])
 
 
 _LABELS = Words("id code no nr number key name")

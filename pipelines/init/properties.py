@@ -48,7 +48,7 @@ def judge_properties(sample: Sample, item: str, columns: list[str]) -> dict[str,
         "from usable_rows group by item_id"
     )
     texts = [f"{sample.words(name)} as text_{index}" for index, name in enumerate(columns)]
-    rows = sample.rows.db.frame(
+    rows = sample.db.frame(
         f"select {', '.join(['users', 'rating', *texts])} from {sample.rows.sql} "
         f"left join ({usage}) on item_id = {sample.rows.text(item)}"
     )
@@ -85,7 +85,7 @@ class _Property:
         return _BOOKKEEPING if self._is_bookkeeping() else _UNCLEAR
 
     def _is_bookkeeping(self) -> bool:
-        is_link = self._given.str.contains("^https?://").all()
+        is_link = self._present.str.contains("^https?://").all()
         is_named = names.NOT_A_PROPERTY.mark(self.name) or names.NOT_TEXT.mark(self.name)
         return is_link or is_named
 
@@ -100,16 +100,16 @@ class _Property:
         if self._numbers is not None:
             is_id = names.ID.mark(self.name) or _are_serial(self._numbers)
             return names.MEASURE.mark(self.name) and not is_id
-        are_codes = (self._given.str.contains(_CODE) & ~self._given.str.contains(_MONTH)).all()
+        are_codes = (self._present.str.contains(_CODE) & ~self._present.str.contains(_MONTH)).all()
         return are_codes and self._repeats() and not names.NOT_TEXT.mark(self.name)
 
     def _repeats(self) -> bool:
         """Whether a value has two items on average, as a category does and an id does not."""
-        values = self._given.str.extract_all(r"[^|; ]+").explode()
+        values = self._present.str.extract_all(r"[^|; ]+").explode()
         return 1 < values.n_unique() <= len(values) / 2
 
     @cached_property
-    def _given(self) -> pl.Series:
+    def _present(self) -> pl.Series:
         return self.texts.filter(~is_missing(self.texts))
 
     @cached_property

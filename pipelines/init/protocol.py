@@ -7,7 +7,7 @@ from pipelines.warehouse.database import Database
 
 _WINDOWS = 3
 _WINDOW_DAYS = (1, 7, 14, 30, 90, 180, 365)
-_HIDDEN = (10, 5, 3, 2, 1)
+_HIDDEN = (10, 5, 3, 2)
 _MOST = 0.5
 _NEARLY_ALL = 0.8
 _FEW_USERS = 200
@@ -151,8 +151,8 @@ def _possible_windows(db: Database) -> list[_Windows]:
 
 def _most_hidden(db: Database, testable: int) -> tuple[int, int]:
     """More hidden items steady a user's score, but turn away those with short histories."""
-    counts = (
-        (n, db.value("select count(*) from histories where items >= 2 * $1 and targets >= $1", n))
-        for n in _HIDDEN
-    )
-    return next((hidden, tested) for hidden, tested in counts if tested >= _NEARLY_ALL * testable)
+    query = "select count(*) from histories where items >= 2 * $1 and targets >= $1"
+    for hidden in _HIDDEN:
+        if (tested := db.value(query, hidden)) >= _NEARLY_ALL * testable:
+            return hidden, tested
+    return 1, testable

@@ -44,7 +44,7 @@ def _first_cutoff(survey: Survey, protocol: Section) -> date | None:
     if protocol.keys["split"] != "time":
         return None
     days = protocol.keys["window_days"] * (protocol.keys["folds"] + 1)
-    cutoff: date = survey.sample.rows.db.value(f"select max(day) + 1 - {days} from pairs")
+    cutoff: date = survey.db.value(f"select max(day) + 1 - {days} from pairs")
     return cutoff
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pipelines.init.column import ColumnProfile
-from pipelines.init.draft import Section
+from pipelines.init.draft import LEFT_OUT, Section
 from pipelines.init.sample import Sample
 from pipelines.init.upload import Upload
+from pipelines.warehouse.database import Database
 
 _NEARLY_ALL = 0.95
 
@@ -26,6 +27,10 @@ class Survey:
     @property
     def upload(self) -> Upload:
         return self.sample.upload
+
+    @property
+    def db(self) -> Database:
+        return self.sample.db
 
     @cached_property
     def columns(self) -> dict[str, ColumnProfile]:
@@ -55,6 +60,7 @@ class Survey:
 
     def marks_some_rows(self, column: ColumnProfile) -> bool:
         """Return whether having a value may itself be the outcome, as with a date of return."""
+        # A 0 that is not the commonest value of a full column is only a step of its scale.
         is_a_step = 0 in column.numbers and column.values[0].number != 0 and column.fill == 1
         return (
             0 < column.marked_share < _NEARLY_ALL
@@ -72,21 +78,27 @@ class Survey:
         keeps_all = self.upload.given.get("where") == ""
         return not (keeps_all or column.name in self.sample.mentioned("where"))
 
-    def keep_only(self, column: ColumnProfile, condition: str, why: str) -> None:
-        """Add a condition to `where`, after any that the user has given."""
-        if self.may_filter(column):
-            own = self.upload.given.get("where")
-            earlier = self.section.keys.get("where", own)
-            if earlier and earlier == own:
-                earlier = f"({own})"
-            self.section.set("where", f"{earlier} and {condition}" if earlier else condition)
-            self.section.record(column.name, "where", why)
+    def keep_only(self, column: ColumnProfile, condition: str, why: str, returns: str = "") -> None:
+        """Add a condition to `where`, after any that the user has given.
 
-    def drop_returns(self, column: ColumnProfile, kept: str, why: str, *, returns: str) -> None:
-        """As `keep_only`, where some of the dropped rows may take back an earlier row."""
-        self.keep_only(column, kept, why)
-        if self.may_filter(column):
+        `returns` is a filter for those of the dropped rows that take back an earlier row.
+        """
+        if not self.may_filter(column):
+            return
+        own = self.upload.given.get("where")
+        earlier = self.section.keys.get("where", own)
+        if earlier and earlier == own:
+            earlier = f"({own})"
+        self.section.set("where", f"{earlier} and {condition}" if earlier else condition)
+        self.section.record(column.name, "where", why)
+        if returns:
             self.returns[column.name] = returns
 
     def ask(self, column: ColumnProfile, question: str, query: str | None = None) -> None:
         self.section.ask(column.name, question, query)
+
+    def doubt(self, question: str, *about: str) -> None:
+        """Write no study until a question is answered. Later steps pass over its columns."""
+        self.doubts.append(question)
+        for name in about:
+            self.section.record(name, LEFT_OUT)

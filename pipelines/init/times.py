@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pipelines.init import date_parts, names, queries
 from pipelines.init.checks import findings
-from pipelines.init.column import ColumnProfile, listed
+from pipelines.init.column import ColumnProfile, literals
 from pipelines.init.draft import LEFT_OUT
 from pipelines.init.events import is_named_for_dislike
 from pipelines.init.survey import Survey
@@ -12,7 +12,7 @@ from recsys.errors import Problem
 from recsys.settings import quoted
 
 _FIRST_YEAR = 1990
-_LEAST_COUNTED = 10_000_000  # 20240131 and Unix times; a spreadsheet's serial needs a telling name
+_LEAST_STAMP = 10_000_000  # 20240131 and Unix times; a spreadsheet's serial needs a telling name
 _LOOKS_DATED = r"\b(19|20)\d\d\b.*\d:\d\d|\d:\d\d.*\b(19|20)\d\d\b|^\d\d?\.? [^\d,]{3,15} 20\d\d"
 _LONGEST_DATE = 80
 _MOST_STRAY_DAYS = 20
@@ -49,8 +49,8 @@ def holds_times(column: ColumnProfile) -> bool:
     """Many a number can be read as a time, so it must also fall in the years of shops and logs."""
     if not column.numbers or _is_named(column):
         return bool(column.years)
-    is_counted = max(column.numbers) >= _LEAST_COUNTED
-    return is_counted and not names.ID.mark(column.name) and _are_recent(column.years)
+    is_stamp = max(column.numbers) >= _LEAST_STAMP
+    return is_stamp and not names.ID.mark(column.name) and _are_recent(column.years)
 
 
 def may_be_serial_dates(column: ColumnProfile) -> bool:
@@ -78,7 +78,7 @@ def _choose_among(survey: Survey, dates: list[ColumnProfile]) -> None:
         column = full[best[0]]
         survey.use("time", column, "" if _is_named(column) else "its values are dates")
     elif best:
-        survey.doubts.append(
+        survey.doubt(
             f"Which column says when a row happened? Pass --time with one of {quoted(best)}, "
             "or --time '' for none."
         )
@@ -97,12 +97,12 @@ def _ask_about_unread_dates(survey: Survey) -> None:
         if column.numbers or column.years or column.share(f"^.{{{_LONGEST_DATE}}}") > 0.5:
             continue
         if column.share(r"\d" if _is_named(column) else _LOOKS_DATED) > 0.5:
-            survey.doubts.append(
-                f'"{column.name}" seems to say when a row happened, but "{column.given[0].text}" '
+            survey.doubt(
+                f'"{column.name}" seems to say when a row happened, but "{column.present[0].text}" '
                 "cannot be read as a date. Pass --time '' to do without it. "
-                + queries.date_advice(survey.sample, column.name)
+                + queries.date_advice(survey.sample, column.name),
+                column.name,
             )
-            survey.section.record(column.name, LEFT_OUT)
 
 
 def _choose_order(survey: Survey) -> None:
@@ -138,16 +138,15 @@ def _counts_rows(survey: Survey, column: ColumnProfile) -> bool:
 
 def drop_stray_dates(survey: Survey) -> None:
     """Drop them from `raw_interactions` too. A filter on their very days spares all later rows."""
-    db = survey.sample.rows.db
-    for found in findings(db, "no_stray_dates"):
+    for found in findings(survey.db, "no_stray_dates"):
         time = survey.columns[survey.section.keys["time"]]
         if not survey.may_filter(time) or len(found["stray_days"]) > _MOST_STRAY_DAYS:
             raise Problem(f"{survey.sample.origin}: {found['problem']}. Pass it with --where")
-        days = listed(found["stray_days"])
+        days = literals(found["stray_days"])
         more = " and more" if found["stray_rows"] > len(found["examples"]) else ""
         why = (
             "a date long after all the others is taken to be a mistake: "
             f"{', '.join(found['examples'])}{more}"
         )
         survey.keep_only(time, f"{time.sql}::date not in ({days})", why)
-        db.run(f"delete from raw_interactions where time is null or time::date in ({days})")
+        survey.db.run(f"delete from raw_interactions where time is null or time::date in ({days})")

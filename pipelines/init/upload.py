@@ -16,6 +16,9 @@ from recsys.errors import Problem
 
 F = TypeVar("F", bound=File)
 
+EXPRESSION_KEYS = ("where", "target", "value", "weight")
+COLUMN_KEYS = ("user", "item", "id", "rating", "time", "order", "released", "title")
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -24,6 +27,7 @@ class Upload:
     path: Path | None
     """None if `given` has a query."""
     given: Mapping[str, Any]
+    """The flags, as keys of that table. "" asks for a key to be left out."""
     folder: Path = field(default_factory=Path.cwd)
     """Where the study file will be, from which paths start."""
 
@@ -41,6 +45,11 @@ class Upload:
         has_twin = key in (*Layout.model_fields, "id", "query", "database")
         prefix = "items-" if self.table == "items" and has_twin else ""
         return f"--{prefix}{key.replace('_', '-')}"
+
+    @property
+    def header_advice(self) -> str:
+        example = "item_id,title" if self.table == "items" else "user_id,item_id,rating,time"
+        return f"If it has no header, name its columns, as in {self.flag('columns')} {example}"
 
     def settings(self, kind: type[F], keys: Mapping[str, Any]) -> F:
         known = {key: value for key, value in keys.items() if key in kind.key_names()}
@@ -69,5 +78,6 @@ class Upload:
 
 def _near(path: Path, folder: Path) -> str:
     """A path is relative, so that the two can move together, unless they lie far apart."""
-    is_near = any(path.is_relative_to(above) for above in [folder, *folder.parents[:-1][:2]])
+    below_root = folder.parents[:-1]
+    is_near = any(path.is_relative_to(above) for above in [folder, *below_root[:2]])
     return Path(os.path.relpath(path, folder) if is_near else path).as_posix()

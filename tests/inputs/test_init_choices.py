@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from pipelines.init import protocol, sample
+from pipelines.init import protocol, sampling
 from recsys.errors import Problem
 from tests.inputs.drafting import drafted
 from tests.inputs.reading import interactions, written
@@ -93,7 +93,7 @@ def test_a_row_of_totals_does_not_set_the_scale(draft, total):
 
 
 def test_rows_past_the_sample_count_as_much_as_the_first(draft, monkeypatch):
-    monkeypatch.setattr(sample, "_CELLS", 100)
+    monkeypatch.setattr(sampling, "_CELLS", 100)
     early = table("user,item,rating,qty", "{u},{i},,1", users=3)
     late = table("", "late{u},{i},{n},1") + table("", "guest,{i},5,1", users=2) + "1,1,5,-1\n"
     found = draft(early + late)["interactions"]
@@ -101,7 +101,7 @@ def test_rows_past_the_sample_count_as_much_as_the_first(draft, monkeypatch):
 
 
 def test_a_wide_file_is_known_by_its_last_columns_too(draft, monkeypatch):
-    monkeypatch.setattr(sample, "_COLUMNS", 2)
+    monkeypatch.setattr(sampling, "_COLUMNS", 2)
     study = draft(table("a,b,c,d,user,item", "1,1,1,1,{u},{i}"))
     assert study["interactions"]["item"] == "item"
     assert "2 columns of this wide file were not looked at" in study["comments"]
