@@ -3,6 +3,7 @@
 import shutil
 import sys
 import textwrap
+from collections import defaultdict
 
 from pipelines.warehouse.database import Database, DatabaseError
 from pipelines.warehouse.spreadsheet import stream_csv
@@ -19,14 +20,15 @@ _RELATIONS = """
     where not internal
     order by kind desc, name
 """
+_COLUMNS = "select table_name, column_name, comment from duckdb_columns() order by column_index"
 
 
-def answer(db: Database, query: str, layout: str, verbatim: bool) -> None:
+def answer(db: Database, query: str, format_name: str, verbatim: bool) -> None:
     try:
         rows = db.query(query)
         if rows is None:  # a statement such as COPY
             return
-        if layout == "csv":
+        if format_name == "csv":
             stream_csv(rows, sys.stdout.buffer, verbatim=verbatim)
         else:
             rows.show(max_rows=_SHOWN_ROWS, max_width=None if sys.stdout.isatty() else 10**6)
@@ -36,11 +38,11 @@ def answer(db: Database, query: str, layout: str, verbatim: bool) -> None:
 
 def describe(db: Database) -> None:
     width = min(shutil.get_terminal_size().columns, 100)
-    columns = db.rows(
-        "select table_name, column_name, comment from duckdb_columns() order by column_index"
-    )
-    for name, kind, meaning in db.rows(_RELATIONS):
-        print(textwrap.fill(f"{name} ({kind}): {meaning}", width, subsequent_indent="  "))
-        for _, column, text in (row for row in columns if row[0] == name):
-            print(textwrap.fill(f"    {column:<20} {text}", width, subsequent_indent=" " * 25))
+    columns = defaultdict(list)
+    for relation, column, meaning in db.rows(_COLUMNS):
+        columns[relation].append(f"    {column:<20} {meaning}")
+    for relation, kind, meaning in db.rows(_RELATIONS):
+        print(textwrap.fill(f"{relation} ({kind}): {meaning}", width, subsequent_indent="  "))
+        for line in columns[relation]:
+            print(textwrap.fill(line, width, subsequent_indent=" " * 25))
         print()

@@ -52,11 +52,8 @@ def _part(heading: str, items: Sequence[Item]) -> str:
 
 
 def _line(item: Item) -> str:
-    name = (
-        item["title"]
-        if item["title"] == item["item_id"]
-        else f"{item['title']} [{item['item_id']}]"
-    )
+    title, item_id = item["title"], item["item_id"]
+    name = sentence(title if title == item_id else f"{title} [{item_id}]")
     if item["part"] == "list":
-        return f"  {item['rank']:>2} {'*' if item['hit'] else ' '} {sentence(name)}"
-    return f"  {item['time']:%Y-%m-%d}  {sentence(name)}" if item["time"] else f"  {sentence(name)}"
+        return f"  {item['rank']:>2} {'*' if item['hit'] else ' '} {name}"
+    return f"  {item['time']:%Y-%m-%d}  {name}" if item["time"] else f"  {name}"

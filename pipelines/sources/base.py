@@ -15,14 +15,14 @@ from pipelines.warehouse.database import Database
 from recsys.settings import Names, Settings, require_known
 
 
-def at_home(path: Path) -> Path:
-    """Expand ~ and ~anna. As in a shell, a name that is no user's stays as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111, as pathlib's raises an error instead
+def path_from(folder: Path, given: Path | str) -> Path:
+    """Return a full path. As in a shell, ~ and ~anna expand, but a name that is no user's stays."""
+    expanded = os.path.expanduser(given)  # noqa: PTH111, as pathlib's raises an error instead
+    return (folder / expanded).resolve()
 
 
 def _from_study_file(path: Path, info: ValidationInfo) -> Path:
-    folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / at_home(path)).resolve()
+    return path_from((info.context or {}).get("folder", Path()), path)
 
 
 LocalPath = Annotated[Path, Field(strict=False), AfterValidator(_from_study_file)]
@@ -146,10 +146,6 @@ class InteractionSource(Source):
 
     @property
     def has_order(self) -> bool:
-        return False
-
-    @property
-    def has_weight(self) -> bool:
         return False
 
     def own_items(self) -> ItemSource | None:

@@ -143,10 +143,8 @@ class Data(Settings):
         leaky = any(
             source and source.uncleaned_tags and "tags" in source.attributes for source in described
         )
-        return (
-            " ".join(filter(None, [self.interactions.note, _UNCLEANED_TAGS if leaky else None]))
-            or None
-        )
+        notes = [self.interactions.note, _UNCLEANED_TAGS if leaky else None]
+        return " ".join(filter(None, notes)) or None
 
     def notices(self) -> list[str]:
         """Say what the study fetches, and on what terms."""

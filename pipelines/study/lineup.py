@@ -61,8 +61,9 @@ def default_lineup(
         "lookalike": has_content,
     }
     lineup = split.baselines(has_time=has_time)
-    for name in filter(fed.get, fed):
-        lineup[name] = {"algorithm": name, **_DEFAULT_KEYS.get(name, {}), "tune": True}
+    for name, is_fed in fed.items():
+        if is_fed:
+            lineup[name] = {"algorithm": name, **_DEFAULT_KEYS.get(name, {}), "tune": True}
     members = [name for name in lineup if name != "random"]
     return lineup | {"hybrid": {"algorithm": "hybrid", "of": members}}
 

@@ -28,9 +28,7 @@ class StudyFile:
 
 def locate(study: str | Path) -> StudyFile:
     """Read a preset, given its name, or a study file, given its path."""
-    path = _path(study)
-    if not path.is_file():
-        raise Problem(f"{study} is neither a study file nor a preset ({', '.join(PRESETS)})")
+    path = existing_file(study)
     if path.suffix.lower() != ".toml" or path.stat().st_size > _MAX_BYTES:
         raise Problem(f"{study} is not a study file, which is a .toml file of at most 1 MB")
     try:
@@ -40,6 +38,13 @@ def locate(study: str | Path) -> StudyFile:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Problem(f"{path} is not valid TOML: {error}") from error
     return StudyFile(path, checked_name(document.get("name", path.stem), path), document)
+
+
+def existing_file(study: str | Path) -> Path:
+    path = _path(study)
+    if not path.is_file():
+        raise Problem(f"{study} is neither a study file nor a preset ({', '.join(PRESETS)})")
+    return path
 
 
 def checked_name(name: object, origin: str | Path) -> str:

@@ -122,7 +122,7 @@ class Protocol(Settings):
     def _metrics_fit(self) -> Self:
         if len({metric.name for metric in self.metrics}) < len(self.metrics):
             raise ValueError("two of the metrics have one name; a metric is named as its file")
-        _ = self.primary_metric
+        _ = self.primary_metric  # which refuses a bad `primary`
         return self
 
 

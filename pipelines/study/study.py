@@ -162,7 +162,11 @@ class Study(Data):
 
     @model_validator(mode="after")
     def _tables_fit_together(self) -> Self:
-        _ = self.members, self.split_sources
+        _ = self.members, self.split_sources  # each refuses what does not fit the other tables
+        return self
+
+    @model_validator(mode="after")
+    def _has_the_times_that_it_needs(self) -> Self:
         if self.interactions.has_time:
             return self
         split = f'split = "{self.protocol.split}"'

@@ -41,8 +41,7 @@ def test_an_expression_gives_its_column(orders, key, text, expected):
 
 def test_order_is_a_number(orders):
     assert interactions(orders, "ordinal", order="step") == [(1,), (2,), (None,), (3,), (None,)]
-    source = InteractionsFile(path=orders, order="step")
-    assert (source.has_order, source.has_weight) == (True, False)
+    assert InteractionsFile(path=orders, order="step").has_order
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_an_item_described_twice_keeps_its_longest_row(project, order):
 @pytest.mark.parametrize("spelling", ["item-{}", "I{}", "0i{}"])
 def test_ids_spelled_two_ways_stop_the_run(project, spelling):
     project.write_items(
-        [it | {"item_id": spelling.format(n)} for n, it in enumerate(random_items())]
+        [item | {"item_id": spelling.format(n)} for n, item in enumerate(random_items())]
     )
     with pytest.raises(Problem, match=rf'0 of the 30 .*\(0%\).*"i0".*"{spelling.format(0)}"'):
         project.run()

@@ -27,7 +27,9 @@ def shop(project, postgres):
     postgres.run("create table orders (user_id text, item_id text)")
     postgres.run("create table books (item_id text, title text, tags text[])")
     postgres.insert("orders", random_pairs())
-    books = ((it["item_id"], it["title"], list(map(str, it["tags"]))) for it in random_items())
+    books = (
+        (book["item_id"], book["title"], list(map(str, book["tags"]))) for book in random_items()
+    )
     postgres.insert("books", books)
     return project.configure(
         interactions={"path": None, "query": "select * from orders", "database": DATABASE},

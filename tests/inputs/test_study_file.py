@@ -66,7 +66,8 @@ def test_a_study_file_from_windows_reads_the_same(project):
 def test_ablation_adds_a_variant_for_each_attribute(project):
     project.configure(recommenders={"sup": {"algorithm": "sup", "ablate": True}})
     members = [
-        (it.name, it.recommender.attributes) for it in Study.read(locate(project.file)).members
+        (member.name, member.recommender.attributes)
+        for member in Study.read(locate(project.file)).members
     ]
     assert members[1:] == [
         ("sup", ("title", "tags")),

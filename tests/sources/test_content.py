@@ -59,7 +59,8 @@ def dumps(films):
 
 def test_quotes_in_a_dump_are_ordinary_and_the_first_three_actors_are_the_stars(dumps):
     titles = [
-        (tt(n), it, 1990 + n, r"\N") for n, it in enumerate(['"Open', "Mid", 'Shut"'], start=1)
+        (tt(n), title, 1990 + n, r"\N")
+        for n, title in enumerate(['"Open', "Mid", 'Shut"'], start=1)
     ]
     billed = [(10, 5, "actor"), (1, 0, "director"), (2, 1, "actor"), (3, 1, "actor")]
     billed += [(4, 2, "actress"), (5, 3, "self")]

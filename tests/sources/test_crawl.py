@@ -85,7 +85,10 @@ def test_a_renamed_field_fails_the_check_and_the_pages_need_no_refetch(crawl, se
 @pytest.mark.slow
 def test_a_killed_crawl_asks_again_only_for_the_page_that_never_came(crawl, server):
     halfway = threading.Event()
-    server.routes[page(20)] = [lambda it: halfway.set() or server.stall(it), title_page(20)]
+    server.routes[page(20)] = [
+        lambda request: halfway.set() or server.stall(request),
+        title_page(20),
+    ]
     with crawl.process() as running:
         reached = halfway.wait(100)
         running.kill()

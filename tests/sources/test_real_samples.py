@@ -46,8 +46,8 @@ def test_a_title_page_gives_what_it_shows(file, release, counts):
 
 
 def test_no_other_page_passes_for_a_title_page():
-    others = [it for it in (DATA / "imdb-pages").glob("*/*") if "_title" not in it.name]
-    assert {parse_title_page(it.read_bytes()) for it in others} == {None}
+    others = [file for file in (DATA / "imdb-pages").glob("*/*") if "_title" not in file.name]
+    assert {parse_title_page(file.read_bytes()) for file in others} == {None}
 
 
 @pytest.mark.parametrize(("article", "year"), [(1073448, "2006"), (423382, "2003")])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.argument("study")
 @click.argument("what")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="A file, or a folder.")
-@click.option("--format", "layout", type=click.Choice(["csv", "parquet", "latex"]))
+@click.option("--format", "format_name", type=click.Choice(["csv", "parquet", "latex"]))
 @click.option("--recommender", metavar="NAME", help="Only this one; for live, the one to fit.")
 @click.option("-k", type=click.IntRange(1, 10**6), help="Live lists' length: 10.")
 @verbatim_option
@@ -25,7 +25,7 @@ def command(
     study: str,
     what: str,
     output: Path | None,
-    layout: str | None,
+    format_name: str | None,
     recommender: str | None,
     k: int | None,
     verbatim: bool,
@@ -55,7 +55,7 @@ def command(
         reserved_stdout() as stdout,
         explained_faults(output.absolute().parent if output else home),
     ):
-        target = Output(output, layout, verbatim, Protected(file, home), stdout)
+        target = Output(output, format_name, verbatim, Protected(file, home), stdout)
         if what in ("live", "splits"):
             note = _export_built(file, home, what, recommender, k or 10, target)
         else:

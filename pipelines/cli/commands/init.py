@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipelines.cli.options import home_option
+from pipelines.cli.options import home_option, require_study_suffix
 from recsys.errors import Problem
 
 if TYPE_CHECKING:
@@ -87,8 +87,7 @@ def command(
     """
     from pipelines.init import draft_study
 
-    if output.suffix.lower() != ".toml":
-        raise Problem(f"{output} cannot be a study file, whose name ends in .toml")
+    require_study_suffix(output)
     if output.exists() and not force:
         raise Problem(f"{output} exists. Choose another name with -o, or replace it with --force")
     text, questions = draft_study(output, *_uploads(files, list(attribute), flags))
@@ -108,7 +107,7 @@ def _uploads(
 ) -> "tuple[Upload, Upload | None]":
     """Share out the flags, and give the files, in order, to the tables that have no query."""
     from pipelines.init.upload import Upload
-    from pipelines.sources.base import at_home
+    from pipelines.sources.base import path_from
 
     events: dict[str, Any] = {}
     items: dict[str, Any] = {}
@@ -120,7 +119,7 @@ def _uploads(
         items.setdefault("database", events["database"])
         if "query" not in events:
             del events["database"]
-    paths = [at_home(file).resolve() for file in files]
+    paths = [path_from(Path(), file) for file in files]
     if not (paths or "query" in events):
         raise click.UsageError("Give a file of INTERACTIONS, or --query.")
     events_path = None if "query" in events else paths.pop(0)

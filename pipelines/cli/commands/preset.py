@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from pipelines.cli.options import require_study_suffix
 from pipelines.study.locate import PRESETS, locate
 from recsys.errors import Problem
 
@@ -26,8 +27,7 @@ def command(name: str | None, output: Path | None) -> None:
     if output is None:
         click.echo(text, nl=False)
         return
-    if output.suffix.lower() != ".toml":
-        raise Problem(f"{output} cannot be a study file, whose name ends in .toml")
+    require_study_suffix(output)
     if output.exists():
         raise Problem(f"{output} exists already; choose another name")
     output.write_text(text, "utf-8")

@@ -11,7 +11,7 @@ import click
 
 from pipelines.cli.options import home_option
 from pipelines.disk import taking_turns
-from pipelines.study.locate import PRESETS, named_studies
+from pipelines.study.locate import existing_file, named_studies
 from pipelines.warehouse.folder import home_folder
 from recsys.errors import Problem
 
@@ -28,10 +28,7 @@ def command(studies: tuple[str, ...], port: int, home: Path | None) -> None:
 
     With no study, it shows the demo.
     """
-    files = named_studies(studies)
-    for file in files:
-        if not file.is_file():
-            raise Problem(f"{file} is neither a study file nor a preset ({', '.join(PRESETS)})")
+    files = [existing_file(file) for file in named_studies(studies)]
     try:
         socket.create_server((_LOOPBACK, port)).close()
     except OSError as error:

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from pydantic import (
-    model_validator,
-)
+from pydantic import model_validator
 
 from pipelines.sources.base import Attributes, InteractionSource, ItemSource, Origin
 from pipelines.sources.files.base import File, Name, Sql
@@ -58,10 +56,6 @@ class InteractionsFile(File, InteractionSource):
     @property
     def has_order(self) -> bool:
         return self.order is not None
-
-    @property
-    def has_weight(self) -> bool:
-        return self.weight is not None
 
     @property
     def is_repeatable(self) -> bool:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from pydantic import (
-    model_validator,
-)
+from pydantic import model_validator
 
 from pipelines.sources.base import Attributes, ItemSource
 from pipelines.sources.files.base import File, Name, Sql

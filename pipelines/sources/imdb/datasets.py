@@ -61,9 +61,10 @@ class ImdbDatasets(ContentSource):
             credits[key] |= {"directors": _split(directors), "writers": _split(writers)}
         billed = sorted(rows("title.principals", keys), key=lambda row: row[1].zfill(9))
         for key, _, person, job in billed:
-            if job in ("actor", "actress", "self"):
-                # An actor has a row for each of their parts.
-                credits[key]["stars"] = [*dict.fromkeys([*credits[key]["stars"], person])][:_STARS]
+            stars = credits[key]["stars"]
+            # An actor has a row for each of their parts.
+            if job in ("actor", "actress", "self") and person not in stars and len(stars) < _STARS:
+                stars.append(person)
         people = {person for film in credits.values() for role in film.values() for person in role}
         names = {person: name for person, name in rows("name.basics", people) if name}
 

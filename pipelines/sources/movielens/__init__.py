@@ -98,8 +98,10 @@ class Links(Films):
 
     @property
     def _borrows(self) -> bool:
-        if self.lender.path or not self.path:
-            return bool(self.lender.path) or self.dataset in _WITHOUT_LINKS
+        if self.lender.path:
+            return True
+        if not self.path:
+            return self.dataset in _WITHOUT_LINKS
         return not (self.path.exists() and LINKS in Release(self.path).files)
 
     @property
@@ -116,9 +118,9 @@ class Links(Films):
         own = super().fetch(fetcher)
         if own.release.format is FLAGS:
             raise Problem(_NO_LINKS)
-        return (
-            own.model_copy(update={"lender": self.lender.fetch(fetcher)}) if own._borrows else own
-        )
+        if not own._borrows:
+            return own
+        return own.model_copy(update={"lender": self.lender.fetch(fetcher)})
 
     @contextmanager
     def query(self, db: Database) -> Iterator[str]:

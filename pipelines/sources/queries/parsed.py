@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipelines.sources.base import at_home
+from pipelines.sources.base import path_from
 from pipelines.sources.tables.operands import Node
 from pipelines.sources.tables.side import side_database
 from pipelines.warehouse.database import Database
@@ -97,9 +97,7 @@ class ParsedQuery:
     def _stand_in(self, node: Node, names: list[str], layout: dict[str, Any]) -> None:
         if any("://" in name for name in names):
             raise Problem("it names a URL, but can read only local files")
-        reference = Reference(
-            tuple((self._folder / at_home(Path(name))).resolve() for name in names), layout
-        )
+        reference = Reference(tuple(path_from(self._folder, name) for name in names), layout)
         known = (name for name, other in self.references.items() if other == reference)
         relation = next(known, f"_file{len(self.references)}")
         self.references[relation] = reference

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from io import StringIO
 from itertools import islice, product
-from operator import methodcaller
 from pathlib import Path
 
 from pipelines.sources.tables import limits
@@ -116,7 +115,9 @@ class _Reader:
             line, _ = next(rows, (fault.row, []))
             ahead = islice(rows, _ROWS_AHEAD)
             others = [
-                n for n, row in ahead if row and (len(row) < self.width or any(row[self.width :]))
+                number
+                for number, fields in ahead
+                if fields and (len(fields) < self.width or any(fields[self.width :]))
             ]
         with self.copy.open(encoding="utf-8") as file:
             found = repr(next(islice(file, line - 1, None), "").rstrip("\n")[:80])
@@ -198,7 +199,8 @@ def _find_separator(
 def _split(lines: Iterable[str], separator: str, escape: str) -> Iterator[tuple[int, list[str]]]:
     """Yield each row's first line number and its fields."""
     if len(separator) > 1:  # more than the csv module takes
-        lines, separator = map(methodcaller("replace", separator, "\x1f"), lines), "\x1f"
+        long, separator = separator, "\x1f"
+        lines = (line.replace(long, separator) for line in lines)
     rows = csv.reader(
         lines,
         delimiter=separator,

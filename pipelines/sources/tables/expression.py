@@ -41,7 +41,6 @@ class Expression:
     """Its subclasses say what it must give."""
 
     kind: Kind
-    sql_type: str
 
     def __init__(self, db: Database, key: str, text: str, time_column: str | None = None) -> None:
         self._db, self._key, self._text, self._time_column = db, key, text, time_column
@@ -69,7 +68,8 @@ class Expression:
         fields = ", ".join(f"m{index} := {value}" for index, value in enumerate(values))
         mentions = f"struct_pack({fields})" if values else "0"
         # A lambda names the columns, so that each is read once however often it is mentioned.
-        sql = f"list_transform([{mentions}], lambda mentions: ({self._sql})::{self.sql_type})[1]"
+        typed = f"({self._sql})::{self.kind.sql_type}"
+        sql = f"list_transform([{mentions}], lambda mentions: {typed})[1]"
         with self._evaluating():
             self._db.run(f"select count(case when {among} then {sql} end) from {rows.sql}")
         return sql, readings
@@ -139,7 +139,7 @@ class Expression:
 
 
 class Filter(Expression):
-    kind, sql_type = TRUTH, "boolean"
+    kind = TRUTH
 
     def sql(self, rows: Rows, among: str = "true") -> str:
         """Return SQL for whether a row meets it. Stop if that turns on an unreadable value."""
@@ -151,7 +151,7 @@ class Filter(Expression):
 
 
 class Amount(Expression):
-    kind, sql_type = NUMBER, "double"
+    kind = NUMBER
     wanted, is_wrong = "a finite number", "not isfinite(amount)"
 
     def sql(self, rows: Rows, among: str) -> str:
@@ -162,9 +162,9 @@ class Amount(Expression):
                 rows.require_read(reading, among)
         is_wrong = f"list_transform([{sql}], lambda amount: {self.is_wrong})[1]"
         if found := rows.find(f"case when {among} then {is_wrong} end", f"{sql}::varchar"):
-            place, amount = found
+            place, amount = found[0], found[1].strip('"')
             raise Problem(
-                f"{place}: {self._key} = {self._text[:200]!r} gives {amount.strip(chr(34))}, "
+                f"{place}: {self._key} = {self._text[:200]!r} gives {amount}, "
                 f"but must give {self.wanted}. Change it, or drop such rows with where"
             )
         return sql

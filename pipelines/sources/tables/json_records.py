@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 
 from pipelines.sources.tables import limits
@@ -19,10 +19,6 @@ _INNER_KEYS, _HEAD_RECORDS = 100, 10_000
 _GROUP = 50
 _WRAPPER = re.compile(r'\{\s*"(\w+)"\s*:\s*\[\s*\{')  # as in {"orders": [{...}]}
 _FLAT = r'[^\[\]{}"]|"(?:[^"\\]|\\.)*"'
-# Depth is bounded, so a regular expression can test it, in one pass and with no recursion.
-_SHALLOW = reduce(
-    lambda inner, _: rf"(?:{_FLAT}|[\[{{]{inner}[\]}}])*", range(limits.NESTING), f"(?:{_FLAT})*"
-)
 _Field = tuple[list[str], list[str]]
 """The keys that lead to a value, and the JSON types that it takes."""
 
@@ -77,7 +73,7 @@ def _extracted(rows: str, fields: Sequence[_Field]) -> tuple[str, dict[str, list
 
 def _require_objects(db: Database, table: InputTable) -> None:
     malformed = "not coalesce(json ^@ '{', false)"
-    deep = f"not regexp_full_match(json, {literal(_SHALLOW)})"
+    deep = f"not regexp_full_match(json, {literal(_nested_at_most(limits.NESTING))})"
     if not table.find(db, f"{malformed} or {deep}", "''"):
         return
     for condition, fault in [
@@ -86,6 +82,14 @@ def _require_objects(db: Database, table: InputTable) -> None:
     ]:
         if found := table.find(db, condition, "''"):
             raise Problem(f"{found[0]}: {fault}")
+
+
+def _nested_at_most(depth: int) -> str:
+    """Depth is bounded, so a regular expression can test it, in one pass and with no recursion."""
+    pattern = f"(?:{_FLAT})*"
+    for _ in range(depth):
+        pattern = rf"(?:{_FLAT}|[\[{{]{pattern}[\]}}])*"
+    return pattern
 
 
 def _fields(db: Database, path: Path, rows: str) -> Iterator[_Field]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from pipelines.sources.tables.operands import Node, column_name, evident_kind
-from pipelines.sources.tables.spellings import NUMBER, Kind
+from pipelines.sources.tables.spellings import Kind
 from pipelines.warehouse.database import literal
 
 Parse = Callable[[str], Node]
@@ -42,7 +42,7 @@ def pack_list(node: Node, kind: Kind | None, parse: Parse) -> bool:
     sought, *listed = node["children"]
     if len(listed) < _LONG or not all(map(_is_plain, listed)):
         return False
-    sql_type = "varchar" if kind is None else "double" if kind is NUMBER else "timestamp"
+    sql_type = kind.sql_type if kind else "varchar"
     values = literal(json.dumps([member["literal"]["text"] for member in listed]))
     node.clear()
     node.update(parse(f"list_contains({values}::json::{sql_type}[], 0::{sql_type})"))

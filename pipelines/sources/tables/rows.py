@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from pipelines.sources.tables.layout import Layout, NeedsSetting
 from pipelines.sources.tables.spellings import NUMBER, Kind
@@ -22,6 +23,15 @@ class Reading:
     sql: str
     unread: str | None
     """SQL that is true where a value cannot be read. None if that is nowhere."""
+
+
+class _Group(NamedTuple):
+    """A column's values on which the conventions agree and fail alike."""
+
+    outcomes: list[int | None]
+    """One for each convention: None if it cannot read them, and equal where two read the same."""
+    size: int
+    example: str
 
 
 @dataclass(frozen=True)
@@ -70,48 +80,48 @@ class Rows:
 
     def reading(self, name: str, kind: Kind, among: str = "true") -> Reading:
         """Choose the convention that reads the most values. Stop if two do, and disagree."""
-        text, plain = self.text(name), kind.plain(self.value(name))
         conventions = self._conventions(name, kind)
-        readings = ", ".join(kind.conventions[convention]("text") for convention in conventions)
-        unusual = (
-            f"select distinct {self.value(name)} from {self.sql} "
-            f"where case when {plain} is null then {among} end"
-        )
-        # Grouped by which conventions can read a value, and which of them agree.
-        groups = self.db.rows(
-            "select list_transform(readings, lambda it: if(it is not null, "
-            "list_position(readings, it), null)), count(*), min(text) "
-            f"from (select {text} as text, [{readings}] as readings from ({unusual})) "
-            f"where {kind.is_given('text')} "
-            "group by all order by all"
-        )
+        groups = self._try_conventions(name, kind, conventions, among)
         misses = [
-            sum(count for agrees, count, _ in groups if agrees[index] is None)
+            sum(group.size for group in groups if group.outcomes[index] is None)
             for index in range(len(conventions))
         ]
         best = [index for index, count in enumerate(misses) if count == min(misses)]
         if kind is NUMBER and all(table.has_numbers for table in self.tables):
             best = best[:1]  # a stored number is written with a point
-        for agrees, _, example in groups:
-            if len({agrees[index] for index in best} - {None}) > 1:
+        for group in groups:
+            if len({group.outcomes[index] for index in best} - {None}) > 1:
                 assert kind.setting
                 cause = (
-                    f'{self.tables[0].origin}: column "{name}" has "{example}", which can be read '
-                    "in more than one way, and no other value settles it"
+                    f'{self.tables[0].origin}: column "{name}" has "{group.example}", which can be '
+                    "read in more than one way, and no other value settles it"
                 )
                 raise NeedsSetting(cause, kind.setting, *(conventions[index] for index in best))
-        chosen = conventions[best[0]]
-        read = kind.conventions[chosen]("text")
-        usual = kind.usual.get(chosen, kind.plain)(self.value(name))
-        sql = (
-            f"coalesce({usual}, list_transform([{text}], lambda text: {read})[1])"
-            if groups
-            else plain
-        )
+        chosen, text, value = conventions[best[0]], self.text(name), self.value(name)
+        sql = kind.read(chosen, text, value) if groups else kind.plain(value)
         unread = f"{sql} is null and {kind.is_given(text)}" if min(misses) else None
-        matters = any(len(set(agrees)) > 1 for agrees, _, _ in groups) or len(conventions) == 1
+        matters = len(conventions) == 1 or any(len(set(group.outcomes)) > 1 for group in groups)
         under = f' under {kind.setting} = "{chosen}"' if matters and kind.setting else ""
         return Reading(name, kind.noun + under, sql, unread)
+
+    def _try_conventions(
+        self, name: str, kind: Kind, conventions: Sequence[str], among: str
+    ) -> list[_Group]:
+        """Try each convention on the distinct values that are not spelled plainly."""
+        value = self.value(name)
+        readings = ", ".join(kind.conventions[convention]("text") for convention in conventions)
+        unusual = (
+            f"select distinct {value} from {self.sql} "
+            f"where case when {kind.plain(value)} is null then {among} end"
+        )
+        groups = self.db.rows(
+            "select list_transform(readings, lambda reading: if(reading is not null, "
+            "list_position(readings, reading), null)), count(*), min(text) "
+            f"from (select {self.text(name)} as text, [{readings}] as readings from ({unusual})) "
+            f"where {kind.is_given('text')} "
+            "group by all order by all"
+        )
+        return [_Group(*group) for group in groups]
 
     def require_read(self, reading: Reading, among: str) -> None:
         value = self.value(reading.name)

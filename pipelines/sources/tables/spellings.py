@@ -12,17 +12,24 @@ class Kind:
     """A kind of value, and the conventions by which people write it."""
 
     noun: str
+    sql_type: str
     setting: str | None
     """The key that chooses among the conventions."""
     conventions: Mapping[str, Callable[[str], str]]
     plain: Callable[[str], str]
     """A short cut for the usual spellings, untrimmed, on which all the conventions agree."""
-    usual: Mapping[str, Callable[[str], str]] = field(default_factory=dict, kw_only=True)
+    usual: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
     """Wider short cuts, for once a convention is chosen."""
     blanks: tuple[str, ...] = ("na", "n/a", "#n/a", "nan", "nat", "null", "none", "-")
 
     def is_given(self, text: str) -> str:
         return f"lower({text}) not in ({', '.join(map(literal, self.blanks))})"
+
+    def read(self, convention: str, text: str, untrimmed: str) -> str:
+        """Try the convention's short cut first, as the whole of it is several times slower."""
+        short_cut = self.usual.get(convention, self.plain)(untrimmed)
+        in_full = self.conventions[convention]("text")
+        return f"coalesce({short_cut}, list_transform([{text}], lambda text: {in_full})[1])"
 
     def by_any_convention(self, text: str) -> str:
         return f"coalesce({', '.join(read(text) for read in self.conventions.values())})"
@@ -41,20 +48,23 @@ def _whole(text: str) -> str:
     return f"case {_matching(text, r'-?[0-9]{1,15}', f'{text}::double')} end"
 
 
+_BARE_NUMBER = r"[+-]?(\d{1,99}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?"
+
+
 def _with_point(text: str) -> str:
     """Accounts write a negative amount as (1) or 1-, and may add a currency's sign."""
     unpriced = rf"regexp_replace({text}, '\pZ?\p{{Sc}}\pZ?', '')"
     signed = (
         rf"regexp_replace({unpriced}, '^\((.+)\)$|^(.+)-$|^[\x{{2212}}\p{{Pd}}](.+)$', '-\1\2\3')"
     )
-    bare = _matching("it", r"[+-]?(\d{1,99}(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?", "it::double")
+    bare = _matching("signed", _BARE_NUMBER, "signed::double")
     grouped = _matching(
-        "it",
+        "signed",
         r"[+-]?[1-9]\d{0,2}([,'\pZ]\d{3})+(\.\d*)?",
-        r"regexp_replace(it, '[^\d.-]', '', 'g')::double",
+        r"regexp_replace(signed, '[^\d.-]', '', 'g')::double",
     )
-    thumb = _matching("it", "(?i)true|false", "it::boolean::double")
-    return f"list_transform([{signed}], lambda it: case {bare} {grouped} {thumb} end)[1]"
+    thumb = _matching("signed", "(?i)true|false", "signed::boolean::double")
+    return f"list_transform([{signed}], lambda signed: case {bare} {grouped} {thumb} end)[1]"
 
 
 def _with_comma(text: str) -> str:
@@ -95,17 +105,20 @@ def _written_time(text: str, formats: list[str]) -> str:
     words = rf"regexp_replace({words}, '{_WEEKDAY_OR_ORDINAL}', '\1', 'g')"
     words = rf"trim(regexp_replace({words}, '([a-z]{{3}})[a-z]*|[-/., 年月日]+', '\1 ', 'g'))"
     day = (
-        r"if(regexp_full_match(it.words, '\d{4}( \d+){0,2}'), "
-        "try_strptime(it.words, ['%Y %m %d', '%Y %m', '%Y']), "
-        f"try_strptime(it.words, {[*formats, *_NAMED_MONTHS]}))"
+        r"if(regexp_full_match(parts.words, '\d{4}( \d+){0,2}'), "
+        "try_strptime(parts.words, ['%Y %m %d', '%Y %m', '%Y']), "
+        f"try_strptime(parts.words, {[*formats, *_NAMED_MONTHS]}))"
     )
-    hour = "if(it.half = '', it.hour::int, it.hour::int % 12 + if(it.half = 'p', 12, 0))"
-    clock = f"try(make_time({hour}, it.minute::int, ('0' || it.second)::double))"
-    offset = "(it.sign || '1')::int * (('0' || it.east)::int * 60 + ('0' || it.east_minutes)::int)"
-    time = f"if(it.hour = '', {day}, {day}::date + {clock} - to_minutes({offset}))"
+    on_12_hours = "parts.hour::int % 12 + if(parts.half = 'p', 12, 0)"
+    hour = f"if(parts.half = '', parts.hour::int, {on_12_hours})"
+    # A part that was not written is empty, and a 0 before it makes it a number.
+    clock = f"try(make_time({hour}, parts.minute::int, ('0' || parts.second)::double))"
+    minutes = "('0' || parts.east)::int * 60 + ('0' || parts.east_minutes)::int"
+    offset = f"(parts.sign || '1')::int * ({minutes})"
+    time = f"if(parts.hour = '', {day}, {day}::date + {clock} - to_minutes({offset}))"
     parts = f"struct_insert(regexp_extract({lower}, '{_CLOCK}', {_CLOCK_PARTS}), words := {words})"
     # A lambda names the parts, so that they are worked out once.
-    return f"list_transform([{parts}], lambda it: if(year({day}) >= 1000, {time}, null))[1]"
+    return f"list_transform([{parts}], lambda parts: if(year({day}) >= 1000, {time}, null))[1]"
 
 
 def _time(text: str, *, formats: list[str]) -> str:
@@ -124,17 +137,23 @@ def _truth(text: str) -> str:
 
 
 NUMBER = Kind(
-    "a number", "decimal", {".": _with_point, ",": _with_comma}, _whole, usual={".": _decimal}
+    "a number",
+    "double",
+    "decimal",
+    {".": _with_point, ",": _with_comma},
+    plain=_whole,
+    usual={".": _decimal},
 )
 TIME = Kind(
     "a date",
+    "timestamp",
     "date_order",
     {
         "day-first": partial(_time, formats=["%d %m %y", "%d %m %Y"]),
         "month-first": partial(_time, formats=["%m %d %y", "%m %d %Y"]),
         "year-first": partial(_time, formats=["%y %m %d"]),
     },
-    _plain_time,
-    (*NUMBER.blanks, "0", "0000-00-00", "0000-00-00 00:00:00"),
+    plain=_plain_time,
+    blanks=(*NUMBER.blanks, "0", "0000-00-00", "0000-00-00 00:00:00"),
 )
-TRUTH = Kind("true or false", None, {"any": _truth}, _truth)
+TRUTH = Kind("true or false", "boolean", None, {"any": _truth}, plain=_truth)

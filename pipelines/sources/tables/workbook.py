@@ -32,15 +32,11 @@ def workbook_tables(
     except (fastexcel.FastExcelError, BadZipFile) as error:
         cause = str(error).splitlines()[0]
         raise Problem(f"{path} cannot be read as a workbook: {cause}") from error
-    headers = {
-        name: header
-        for name, cells in sheets.items()
-        if (
-            header := find_header(
-                cells.head(HEAD_ROWS).fill_null("").rows(), wanted, layout.columns
-            )
-        )
-    }
+    headers = {}
+    for name, cells in sheets.items():
+        head = cells.head(HEAD_ROWS).fill_null("").rows()
+        if header := find_header(head, wanted, layout.columns):
+            headers[name] = header
     if not headers:
         raise Problem(f"{path} is empty")
     if not layout.sheet:

@@ -27,7 +27,8 @@ def crawl(
             shelf.put(key, Page(url_of(key), None))
         except FetchError as error:
             failures[key] = error
-            streak += not isinstance(error, Disallowed)  # that costs the site nothing
+            if not isinstance(error, Disallowed):  # which costs the site nothing
+                streak += 1
             if error.ends_crawl or streak == _FAILURES_IN_A_ROW:
                 return failures | dict.fromkeys(lacking[done:], error)
             continue

@@ -25,7 +25,7 @@ def download(
     with fetcher.store.shelf(base_url, "downloads") as shelf:
         for name, checksum in checksums.items():
             url, path = f"{base_url}/{name}", shelf.folder / name
-            if path.exists() and checksum in (None, _checksum_like(checksum, path)):
+            if path.exists() and (not checksum or _checksum_like(checksum, path) == checksum):
                 continue
             try:
                 _fetch(fetcher, url, path, checksum)
@@ -50,9 +50,7 @@ def _fetch(fetcher: Fetcher, url: str, path: Path, checksum: str | None) -> None
     transfer.discard()
 
 
-def _checksum_like(expected: str | None, path: Path) -> str | None:
-    if expected is None:
-        return None
+def _checksum_like(expected: str, path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "md5" if len(expected) == 32 else "sha256").hexdigest()
 
@@ -77,7 +75,7 @@ def _require_sound(path: Path, name: str, checksum: str | None) -> None:
                     pass
     except DAMAGE as error:
         raise FetchError(f"the file is cut short or damaged ({error})") from error
-    if (found := _checksum_like(checksum, path)) != checksum:
+    if checksum and (found := _checksum_like(checksum, path)) != checksum:
         raise FetchError(
             f"its checksum is {found}, not {checksum}. For a mirror that is meant to differ, "
             f'set checksums = {{ "{name}" = "..." }}'
