@@ -20,7 +20,7 @@ def choose_ids(sample: Sample, catalogue: Sample | None) -> tuple[ColumnProfile,
     """Values cannot tell users from items, so it takes a name, a catalogue or an answer."""
     columns = {name: ColumnProfile(name, sample.whole) for name in sample.whole.names}
     given = {
-        key: [columns[sample.single(sample.upload.given[key])]]
+        key: [columns[sample.given_column(key)]]
         for key in ("user", "item")
         if key in sample.upload.given
     }

@@ -28,7 +28,7 @@ _RELEASED = Fate(
 def draft_items(sample: Sample, events: Sample, item_column: str) -> tuple[Section, Sample]:
     """Return the table, and the rows that it reads. `pairs` holds the interactions."""
     db, given = sample.db, sample.upload.given
-    item = sample.single(given["id"]) if "id" in given else item_ids.choose_id(sample, item_column)
+    item = sample.given_column("id") if "id" in given else item_ids.choose_id(sample, item_column)
     sample.require_header(item, "select item_id from pairs")
     section = sample.section()
     if filling := sample.upload.path and filling_query(sample, item):

@@ -4,6 +4,7 @@ import re
 
 from pipelines.init import names
 from pipelines.init.sample import Sample
+from pipelines.sources.queries.parsed import without_last_semicolon
 from pipelines.sources.tables.table import loosely
 from pipelines.warehouse.database import identifier, literal
 
@@ -119,7 +120,10 @@ def _passing(sample: Sample, query: str) -> str:
 
 def _rows(sample: Sample) -> str:
     source = sample.upload.source
-    return literal(source["path"]) if "path" in source else f"({source['query']})"
+    if "path" in source:
+        return literal(source["path"])
+    query = without_last_semicolon(source["query"])
+    return f"({query}\n)" if "--" in query else f"({query})"  # a comment would hide the bracket
 
 
 def _name(column: str) -> str:

@@ -97,11 +97,14 @@ class Sample:
         value = self.rows.tables[0].column(name)
         return next(own for own in self.rows.names if self.rows.value(own) == value)
 
-    def single(self, name: str) -> str:
-        """As `own_name`, for a column that must hold one value a row."""
-        own = self.own_name(name)
-        self.rows.text(own)  # refuses lists
-        return own
+    def given_column(self, key: str) -> str:
+        """Return the column that a flag names, which must hold one value a row."""
+        name = self.own_name(self.upload.given[key])
+        self.rows.text(name)  # refuses lists
+        if name not in self.filled:
+            flag = self.upload.flag(key)
+            raise Problem(f'{self.origin}: column "{name}" is empty. Pass {flag} with another')
+        return name
 
     def words(self, name: str) -> str:
         """Return SQL for a column as one text a row."""

@@ -73,7 +73,13 @@ def _short_columns(head: Rows, named: Sequence[str]) -> list[str]:
 
 
 def _filled(rows: Rows) -> dict[str, float]:
-    return _each_column(rows, lambda name: f"avg((coalesce(len({rows.value(name)}), 0) > 0)::int)")
+    """As in a run, spaces and a dump's mark for null are no value."""
+
+    def share(name: str) -> str:
+        value = rows.value(name) if rows.is_list(name) else rows.text(name)
+        return f"avg((coalesce(len({value}), 0) > 0)::int)"
+
+    return _each_column(rows, share)
 
 
 def _each_column(rows: Rows, aggregate: Callable[[str], str]) -> dict[str, float]:

@@ -44,8 +44,7 @@ class Survey:
 
     def named(self, key: str) -> ColumnProfile | None:
         """Return the column that the user has given for a key."""
-        name = self.upload.given.get(key)
-        return self.columns[self.sample.single(name)] if name else None
+        return self.columns[self.sample.given_column(key)] if self.upload.given.get(key) else None
 
     def owner(self, column: ColumnProfile) -> str | None:
         """Return "item" or "user" if a column says something of one of them, not of the row."""

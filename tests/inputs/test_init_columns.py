@@ -230,3 +230,18 @@ def test_one_workbook_can_hold_both_tables(tmp_path):
     assert cli("init", book, book, "-o", output).exit_code == 0
     comments = read_back(output.read_text())["comments"]
     assert comments.index('sheet "Plays"') < comments.index('sheet "Tracks"')
+
+
+@pytest.mark.parametrize("blank", ["\\N", " "])
+def test_a_column_of_blanks_is_empty(tmp_path, blank):
+    items = "item,name,x\n" + "".join(f"P{item},Mug no. {item},{blank}\n" for item in range(40))
+    assert drafted(tmp_path, log(), items)["fates"]["x"] == "left out: empty"
+    with pytest.raises(Problem, match="Pass --user") as caught:
+        drafted(tmp_path, log(user=None, who=lambda row: row["user"], x=(blank,)))
+    assert '"x"' not in str(caught.value)
+
+
+@pytest.mark.parametrize("key", ["user", "rating", "time"])
+def test_a_flag_that_names_an_empty_column_is_refused(tmp_path, key):
+    with pytest.raises(Problem, match=f'column "x" is empty. Pass --{key} with another'):
+        drafted(tmp_path, log(x=("",)), **{key: "x"})

@@ -72,6 +72,15 @@ def test_a_list_of_items_is_not_one_item(folder):
     assert pairs(study(init(*flags, "--item", "seen")).interactions) == sorted([*PAIRS, (0, 99)])
 
 
+@pytest.mark.parametrize("ending", [";", " -- all of it", ";\n-- all of it\n"])
+def test_advice_builds_on_a_query_however_that_ends(folder, ending):
+    save(folder, "a.csv", "user,isbn", (f"{user},{item:05}" for user, item in PAIRS))
+    save(folder, "b.csv", "ref,title", (f"{item},Book {item}" for item in range(1, 21)))
+    advice = init("--query", f"from '../a.csv'{ending}", "b.csv").output
+    flags = shlex.split(advice.partition("pass:")[2])
+    assert pairs(study(init(*flags, "b.csv")).interactions) == sorted(PAIRS)
+
+
 def test_variants_get_the_text_of_their_product(folder):
     save(folder, "a.csv", "user,sku", (f"{user},{item}" for user, item in PAIRS))
     rows = (

@@ -1,6 +1,7 @@
 """Which files and columns a user's query names, by DuckDB's own parser."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,12 @@ _GENERATORS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
 # DuckDB's names for our keys.
 _SYNONYMS = {"delim": "separator", "sep": "separator", "names": "columns", "table_name": "table"}
 _ALWAYS_TRUE = {"all_varchar", "header", "auto_detect", "union_by_name", "hive_partitioning"}
+_LAST_SEMICOLON = re.compile(r";(\s|--[^\n']*$)*\Z", re.MULTILINE)
+
+
+def without_last_semicolon(query: str) -> str:
+    """Return a query that can stand inside another."""
+    return _LAST_SEMICOLON.sub("", query)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from pipelines.sources.queries.parsed import without_last_semicolon
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.delimited import read_csv
 from pipelines.sources.tables.table import InputTable, require_distinct, require_width
@@ -46,7 +47,6 @@ _REFUSALS = {
     "SSL|certificate": "no encrypted connection could be agreed; see sslmode and sslrootcert",
 }
 _FRACTIONAL = {psycopg.postgres.types[name].oid for name in ("float4", "float8", "numeric")}
-_LAST_SEMICOLON = re.compile(r";(\s|--[^\n']*$)*\Z", re.MULTILINE)
 
 
 def server_url(variable: str) -> str:
@@ -65,7 +65,7 @@ class Snapshot:
 
     def read(self, db: Database, origin: str, sql: str, copy: Path) -> InputTable:
         """Store a query's rows at `copy`, as text or lists of text."""
-        sql, text = _LAST_SEMICOLON.sub("", sql), copy.with_suffix(".csv")
+        sql, text = without_last_semicolon(sql), copy.with_suffix(".csv")
         try:
             columns = self._describe(origin, sql)
             arrays = self._array_types(columns)
