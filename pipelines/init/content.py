@@ -22,15 +22,12 @@ _WORD = (
 
 
 def usable_columns(sample: Sample, taken: list[str]) -> list[str]:
-    """Return the columns that a run would accept as attributes."""
-    return [
-        name
-        for name, filled in sample.filled.items()
-        if name not in taken
-        and name.lower() not in RESERVED
-        and filled >= _LEAST_FILLED
-        and not sample.is_object(name)
-    ]
+    """Return the columns that a run would accept as attributes, whose names ignore case."""
+    usable: dict[str, str] = {}
+    for name, filled in sample.filled.items():
+        if filled >= _LEAST_FILLED and name.lower() not in RESERVED and not sample.is_object(name):
+            usable.setdefault(name.casefold(), name)
+    return [name for name in usable.values() if name not in taken]
 
 
 def text_columns(sample: Sample, taken: list[str]) -> list[str]:

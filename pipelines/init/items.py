@@ -121,5 +121,5 @@ def _why_unused(sample: Sample, name: str) -> str:
     if "attributes" in sample.upload.given:
         return "not among the attributes that you named"
     if name not in usable_columns(sample, []):
-        return "nearly empty, an object, or a name that is reserved"
+        return "nearly empty, an object, or a name that is reserved or repeated"
     return "the same for every item"

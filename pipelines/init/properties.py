@@ -67,6 +67,8 @@ class _Property:
 
     @property
     def varies(self) -> bool:
+        if self.flags is not None:  # a no and a blank are the same
+            return bool(self.flags.min() < self.flags.max())
         return self.texts.n_unique() > 1
 
     def fate(self, behaviour: list[pl.Series], yeses: Floats) -> Fate:

@@ -25,10 +25,10 @@ def choose_threshold(survey: Survey) -> None:
             f"{stray:g} is off its scale, and counts as liked. Is it a total or a code for no "
             "rating? Then drop it with --where.",
         )
-    if len(ratings) < 2 and None not in counts:
+    if not ratings or (len(ratings) == 1 and None not in counts):
         section.reasons["rating"] = "It does not vary, so every row counts as liked."
         return
-    low, top = min(ratings, default=0), max(ratings, default=0)
+    low, top = ratings[0], ratings[-1]
     span = f"Ratings run from {low:g} to {top:g}"
     if column.is_count and not names.RATING.fits(column.name):
         section.set("min_rating", 1, f"{span}, and look like counts. Any counts as liked.")
@@ -52,7 +52,7 @@ def choose_threshold(survey: Survey) -> None:
 
 def _least_liked(ratings: list[float]) -> float | None:
     """Return None if these rising ratings are on no known scale."""
-    if not ratings or ratings[-1] > _TOPS[-1] or ratings[-1] < 0:
+    if not 0 <= ratings[-1] <= _TOPS[-1]:
         return None
     low, top = ratings[0], ratings[-1]
     is_whole = all(rating.is_integer() for rating in ratings)

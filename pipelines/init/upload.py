@@ -42,6 +42,8 @@ class Upload:
         return replace(self, path=None, given={**self.given, "query": query})
 
     def flag(self, key: str) -> str:
+        if key == "attributes":
+            return "--attribute"
         has_twin = key in (*Layout.model_fields, "id", "query", "database")
         prefix = "items-" if self.table == "items" and has_twin else ""
         return f"--{prefix}{key.replace('_', '-')}"

@@ -245,3 +245,9 @@ def test_a_column_of_blanks_is_empty(tmp_path, blank):
 def test_a_flag_that_names_an_empty_column_is_refused(tmp_path, key):
     with pytest.raises(Problem, match=f'column "x" is empty. Pass --{key} with another'):
         drafted(tmp_path, log(x=("",)), **{key: "x"})
+
+
+def test_a_rating_that_is_never_given_has_no_scale(tmp_path):
+    study = drafted(tmp_path, log(x=("N/A",)), rating="x")
+    assert "It does not vary" in study["comments"]
+    assert liked(tmp_path) == ROWS

@@ -88,6 +88,19 @@ def test_other_numbers_are_left_out_and_named(tmp_path, reason, columns):
     assert [name for name in columns if reason not in fates[name]] == []
 
 
+def test_a_column_that_never_says_yes_is_not_content(tmp_path):
+    columns = {"signed": ["no", None] * (ITEMS // 2), "boxed": ["n/a", "-"] * (ITEMS // 2)}
+    attributes, fates = drafted(tmp_path, {"price": PRICES} | columns)
+    assert attributes == ["price"]
+    assert {fates[name] for name in columns} == {"left out: the same for every item"}
+
+
+def test_of_two_names_that_differ_in_case_the_first_is_content(tmp_path):
+    attributes, fates = drafted(tmp_path, {"Price": PRICES, "price": PRICES[::-1]})
+    assert attributes == ["Price"]
+    assert "repeated" in fates["price"]
+
+
 def test_a_popular_category_is_content(tmp_path):
     mostly_popular = USERS + COUNTS / 2 > 35
     attributes, fates = drafted(tmp_path, GENRES | {"Drama": mostly_popular.astype(int)})

@@ -106,6 +106,10 @@ def test_a_few_blanks_are_no_sign_of_variants(folder):
         ((), "Give a file of INTERACTIONS, or --query"),
         (("a.csv", "b.csv", "--query", "select 1"), "b.csv is one file too many"),
         (("a.csv", "--database", "SHOP"), "database needs query"),
+        (
+            ("--query", "select 1 as user, 2 as item, 3 as a", *["--attribute", "a"] * 2),
+            "--attribute: a name is repeated",
+        ),
         (("--query", "drop table x"), "one SELECT"),
         (("--query", "select 1", "--database", "postgresql://a:secret@h/d"), "name of an env"),
     ],

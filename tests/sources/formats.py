@@ -32,10 +32,14 @@ def zipped(files, folder="release/"):
     return content.getvalue()
 
 
+def _as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
 def write(folder, files):
     folder.mkdir(exist_ok=True)
     for name, content in files.items():
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        (folder / name).write_bytes(_as_bytes(content))
     return folder
 
 
@@ -152,7 +156,7 @@ def who_posted_what():
 
 def serve_files(server, files):
     """Return the files' checksums."""
-    files = {name: it.encode() if isinstance(it, str) else it for name, it in files.items()}
+    files = {name: _as_bytes(content) for name, content in files.items()}
     server.routes |= {f"/{name}": content for name, content in files.items()}
     return {name: hashlib.md5(content).hexdigest() for name, content in files.items()}
 
