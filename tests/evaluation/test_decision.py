@@ -9,6 +9,7 @@ from tests.evaluation.scores import REACH, judged, noisy, steady
 from tests.evaluation.views import COMBINING
 
 READ = "verdict families complementarity spend combining events folds protocol demand fill_rates"
+NO_HIGHER = "No personalised recommender had a higher ranking score than the bestsellers."
 DEMAND = "newcomers repeat_pairs:double repeated_rows:double"
 
 
@@ -82,18 +83,31 @@ def test_a_better_score_that_serves_fewer_users_is_said_to():
     assert "The loss is very likely between" in words.certainty
 
 
-@pytest.mark.parametrize(
-    ("shares", "advice", "gain"),
-    [
-        ({"top": 0.5, "cf": 0.3}, "Show the bestsellers: nothing tested clearly", "200 fewer"),
-        ({"top": 0.5, "cf": 0.505}, "Start with the bestsellers: this test does not", "5 more"),
-    ],
-)
-def test_where_nothing_beats_the_bestsellers_that_is_the_headline(shares, advice, gain):
-    words = decided(serving(**shares))
-    assert words.advice.startswith(advice)
-    assert words.gain.endswith(f"something for {gain} users in 1,000 than the bestsellers.")
-    assert ("could be chance" in words.certainty) == (gain == "5 more")
+def test_where_nothing_beats_the_bestsellers_that_is_the_headline():
+    words = decided(serving(top=0.5, cf=0.3))
+    assert words.advice.startswith("Show the bestsellers: nothing tested clearly")
+    assert words.gain == NO_HIGHER
+    assert "“cf”, served 300 users in 1,000, against 500 for the bestsellers" in words.certainty
+    assert "The loss is very likely between" in words.certainty
+
+
+@pytest.mark.parametrize(("share", "doubt"), [(0.505, "could be chance"), (0.7, "the luckiest")])
+def test_an_unproven_lead_is_not_set_in_bold_against_the_advice(share, doubt):
+    scores = serving(top=0.5, cf=share)
+    scores["cf"] *= 0.505 / share  # however many it serves, its score is only 1% higher
+    words = decided(scores)
+    assert words.advice.startswith("Start with the bestsellers: this test does not")
+    assert words.gain == (
+        "Personalised lists scored higher in this test, but with 200 users that could be luck."
+    )
+    assert f"served {1000 * share:.0f} users in 1,000, against 500" in words.certainty
+    assert doubt in words.certainty
+
+
+def test_serving_more_users_with_a_lower_score_is_explained():
+    words = decided({"cf": serving(cf=0.6)["cf"] / 10, "top": serving(top=0.4)["top"]})
+    assert words.gain == NO_HIGHER
+    assert "but its ranking score, which decides, is no higher" in words.certainty
 
 
 def test_a_better_one_that_was_passed_over_is_named():

@@ -21,8 +21,11 @@ def hostile(tmp_path_factory):
     """Thirty recommenders, with hostile titles, ids and an attribute's name."""
     project = Project(tmp_path_factory.mktemp("hostile"))
     project.write_pairs([(f"@{user}", f"={item}") for user, item in random_pairs()])
-    items = [it | {"item_id": f"={it['item_id']}", HOSTILE: it["title"]} for it in random_items()]
-    project.write_items([it | {"title": f"{HOSTILE} {it['title']}"} for it in items])
+    items = random_items()
+    for item in items:
+        title = item["title"]
+        item |= {"item_id": f"={item['item_id']}", "title": f"{HOSTILE} {title}", HOSTILE: title}
+    project.write_items(items)
     many = {
         f"my_long-named_model_{n}": {"algorithm": "user-knn", "neighbours": n} for n in range(1, 29)
     }
@@ -103,6 +106,14 @@ def test_in_print_it_holds_no_id_or_folder_and_nothing_is_cut_off(hostile, brows
     for private in (b"@u", hostile.folder.name.encode(), b"file:"):
         assert private not in words
     assert b"file:" not in pdf
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
+def test_in_print_the_situations_start_on_the_first_page(demo, browser, tmp_path):
+    opened(browser, demo[0] / "demo" / "report.html").pdf(path=tmp_path / "a.pdf", format="A4")
+    first_page = subprocess.check_output(["pdftotext", "-l", "1", tmp_path / "a.pdf", "-"])
+    assert b"Returning users" in first_page
 
 
 @pytest.mark.slow
