@@ -14,7 +14,7 @@ from pipelines.warehouse.database import Database
 from pipelines.warehouse.spreadsheet import stream_csv, write_csv
 from recsys.errors import Problem
 
-SUFFIXES = {"csv": ".csv", "parquet": ".parquet", "latex": ".tex"}
+_FORMATS = {"": "csv", ".csv": "csv", ".parquet": "parquet", ".tex": "latex"}
 _STDOUT = (Path("/dev/stdout"), Path("/dev/fd/1"))
 
 
@@ -22,26 +22,27 @@ _STDOUT = (Path("/dev/stdout"), Path("/dev/fd/1"))
 class Output:
     path: Path | None
     """A file, a folder, or None for standard output."""
-    layout: str | None
+    asked_format: str | None
     verbatim: bool
     protected: Protected
     stdout: BinaryIO
 
     @property
     def format(self) -> str:
-        suffix = self.path.suffix.lower() if self.path else None
-        formats = {own: name for name, own in SUFFIXES.items()} | {None: "csv", "": "csv"}
-        if not self.layout and suffix not in formats:
+        if self.asked_format:
+            return self.asked_format
+        suffix = self.path.suffix.lower() if self.path else ""
+        if suffix not in _FORMATS:
             raise Problem(f"cannot write {suffix}; use .csv, .parquet or .tex, or give --format")
-        return self.layout or formats[suffix]
+        return _FORMATS[suffix]
 
-    def inside(self, name: str, layout: str | None = None) -> "Output":
+    def inside(self, name: str, file_format: str | None = None) -> "Output":
         """Return the output for one of the several files that go in this folder."""
         if self.path is None:
             raise Problem("this export is several files; name a folder for them with -o")
-        layout = layout or self.layout or "csv"
-        file = self.path / (name + SUFFIXES.get(layout, f".{layout}"))
-        return replace(self, path=file, layout=layout)
+        file_format = file_format or self.asked_format or "csv"
+        file = self.path / (name + _suffix(file_format))
+        return replace(self, path=file, asked_format=file_format)
 
     def rows(self, db: Database, query: str) -> None:
         if self.format == "latex":
@@ -67,7 +68,7 @@ class Output:
         if self.path is None:
             raise Problem("name a file for this export with -o")
         if self.path.is_dir():
-            example = self.path / f"rows{SUFFIXES[self.format]}"
+            example = self.path / f"rows{_suffix(self.format)}"
             raise Problem(f"{self.path} is a folder; name a file, as in -o {example}")
         if self.path in _STDOUT:  # by now, these lead to standard error
             with scratch_folder() as folder:
@@ -82,3 +83,7 @@ class Output:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with whole_or_nothing(self.path, rivals=True) as draft:
             yield draft
+
+
+def _suffix(file_format: str) -> str:
+    return ".tex" if file_format == "latex" else f".{file_format}"

@@ -29,7 +29,8 @@ def export_published(db: Database, what: str, recommender: str | None, output: O
     if what not in ("tables", "figures"):
         _relation(db, "recommendations" if what == "lists" else what, recommender, output)
         return []
-    if db.value("select format_version from about") == 1:
+    version = db.value("select format_version from about")
+    if version == 1:
         db.run(_FROM_VERSION_1)
     names, write = (TABLES, _table) if what == "tables" else (_figure_names(), _figure)
     left_out = []
@@ -37,7 +38,7 @@ def export_published(db: Database, what: str, recommender: str | None, output: O
         try:
             write(db, name, output)
         except UNKNOWN_NAME:
-            if db.value("select format_version from about") == FORMAT_VERSION:
+            if version == FORMAT_VERSION:
                 raise
             left_out.append(name)
     return left_out
@@ -77,9 +78,10 @@ def _grid(db: Database, grid: Grid, output: Output) -> None:
 
 
 def _table(db: Database, name: str, output: Output) -> None:
+    formats = [output.asked_format] if output.asked_format else ["latex", "csv"]
     if (grid := TABLES[name].grid(db)).rows:
-        for layout in [output.layout] if output.layout else ["latex", "csv"]:
-            _grid(db, grid, output.inside(name, layout))
+        for file_format in formats:
+            _grid(db, grid, output.inside(name, file_format))
 
 
 def _figure_names() -> list[str]:

@@ -80,6 +80,13 @@ def test_a_mistake_is_named_and_nothing_is_lost(published, monkeypatch, argument
     assert published.run() == set()
 
 
+def test_a_folder_in_a_figures_place_is_named(published, tmp_path):
+    (tmp_path / "leaderboard.svg").mkdir()
+    assert (
+        "leaderboard.svg is a folder" in published.cli("export", "figures", "-o", tmp_path).stderr
+    )
+
+
 @pytest.fixture
 def spread(tmp_path):
     """A project that reads in every way that a study can, with no results yet."""
