@@ -55,18 +55,20 @@ class Gathering:
         )
 
     def add(self, study: Study, seed: int, publication: Publication) -> None:
-        is_first, keys = study.name not in self._studies, f"{literal(study.name)} as study"
+        is_first = study.name not in self._studies
+        study_key = f"{literal(study.name)} as study"
+        run_keys = f"{study_key}, {seed}::bigint as seed"
         with publication.hold():
             with opened(publication) as results:  # which explains one that is locked or damaged
                 if is_first:
                     self._introduce(study, results)
             with self._attached(publication):
-                for name in _BY_STUDY if is_first else ():
-                    self._append(name, keys, "study")
-                keys += f", {seed}::bigint as seed"
+                if is_first:
+                    for name in _BY_STUDY:
+                        self._append(name, study_key, "study")
                 for name in _BY_SEED:
-                    self._append(name, keys, "study and seed")
-                self._add_user_values(study, keys)
+                    self._append(name, run_keys, "study and seed")
+                self._add_user_values(study, run_keys)
 
     def finish(self) -> None:
         create_described(
@@ -136,7 +138,8 @@ class Gathering:
     def _add_user_values(self, study: Study, keys: str) -> None:
         """Users go by their ids, as their codes differ from seed to seed."""
         for measure in self._request.measures(study, self._all):
-            if (metric := measure["metric"]) in study.protocol.measured:
+            metric = measure["metric"]
+            if metric in study.protocol.measured:  # coverage has no figure for a user
                 self._db.run(
                     f"insert into user_values select {keys}, recommender, user_id, '{metric}', k, "
                     f'user_metrics."{metric}" from run.user_metrics '

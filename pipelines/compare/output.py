@@ -44,8 +44,9 @@ class OutputFolder:
     def _require_free(self, names: Iterable[str]) -> None:
         earlier = self._written()
         for name in names:
-            for protected in self._protections if name != RESULTS else ():
-                protected.require_free(self.path / name)
+            if name != RESULTS:  # every database counts as a study's own, so ours would too
+                for protected in self._protections:
+                    protected.require_free(self.path / name)
             if (self.path / name).exists() and name not in earlier:
                 raise Problem(
                     f"{self.path / name} is there already, and no comparison wrote it; name "

@@ -26,10 +26,12 @@ def paper_files(parts: Sequence[Part]) -> dict[str, bytes]:
         body.append(rf"\section*{{{escaped(part.study or 'Across the data sets')}}}")
         for name, grid in part.tables.items():
             if grid.rows:
-                tables[path := f"tables/{folder}{name}.tex"] = latex(grid, context, fitted=True)
+                path = f"tables/{folder}{name}.tex"
+                tables[path] = latex(grid, context, fitted=True)
                 body.append(rf"\input{{{path}}}")
         for name, picture in part.figures.items():
-            figures[path := f"figures/{folder}{name}.pdf"] = picture.pdf
+            path = f"figures/{folder}{name}.pdf"
+            figures[path] = picture.pdf
             caption = escaped(f"{unnumbered(picture.title)}. {context}".strip())
             body += [
                 r"\begin{figure}\centering",

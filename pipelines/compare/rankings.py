@@ -28,15 +28,15 @@ def overview(db: Database, names: NamesByStudy) -> Grid:
     rows = db.records(f"{_STANDINGS} where is_primary order by study_place, position")
     columns = _grouped(rows, "study")
     measures = {study: own[0]["measure"] for study, own in columns.items()}
-    shared = set(measures.values())
-    header = [name if len(shared) == 1 else f"{name}, {measures[name]}" for name in columns]
+    shared = rows[0]["measure"] if len(set(measures.values())) == 1 else None
+    header = [study if shared else f"{study}, {measures[study]}" for study in columns]
     cells = [
         {names[study](name): cell for name, cell in _ranked(own).items()}
         for study, own in columns.items()
     ]
     shown = dict.fromkeys(name for column in cells for name in column)
     return Grid(
-        f"{shared.pop() if len(shared) == 1 else 'Accuracy'} by data set",
+        f"{shared or 'Accuracy'} by data set",
         _key(db),
         ["Recommender", *header],
         [[Cell(name, name), *(column.get(name, _BLANK) for column in cells)] for name in shown],
@@ -50,7 +50,7 @@ def results(db: Database, names: NamesByStudy) -> Grid:
     blocks = _grouped(rows, "study")
     measures = list(_grouped(sorted(rows, key=lambda row: row["nth"]), "measure"))
     body: list[list[Cell]] = []
-    rules, caption = [], _key(db)
+    rules, has_gains = [], False
     for study, own in blocks.items():
         columns = {name: _ranked(column) for name, column in _grouped(own, "measure").items()}
         block = [
@@ -61,10 +61,11 @@ def results(db: Database, names: NamesByStudy) -> Grid:
         rules.append(len(body))
         if gains := _gains(db, study, measures, names[study]):
             rules.append(len(body) + len(block))
-            caption = f"{_key(db)} {_GAIN_KEY}"
+            has_gains = True
         for nth, row in enumerate(block + gains):
             label = _BLANK if nth else Cell(study, study)
             body.append([label, *row] if len(names) > 1 else row)
+    caption = f"{_key(db)} {_GAIN_KEY}" if has_gains else _key(db)
     for study, lacks in db.rows("select study, lacks from studies where lacks != [] order by nth"):
         if study in names:
             caption += f" The study {study} lacks {' and '.join(lacks)}."
@@ -81,7 +82,9 @@ def _key(db: Database) -> str:
 
 
 def _ranked(column: Sequence[Row]) -> dict[str, Cell]:
-    texts = column_texts([row[part] for row in column for part in ("mean", "sd")])
+    # They are formatted together, so that they have the same decimals.
+    texts = column_texts([row["mean"] for row in column] + [row["sd"] for row in column])
+    means, spreads = texts[: len(column)], texts[len(column) :]
     # A score of 0 earns no place, and nor does a tie of all.
     is_contest = len({row["place"] for row in column}) > 1
     return {
@@ -91,7 +94,7 @@ def _ranked(column: Sequence[Row]) -> dict[str, Cell]:
             best=is_contest and row["place"] == 1,
             second=row["place"] == 2 and row["mean"] > 0,
         )
-        for row, mean, sd in zip(column, texts[::2], texts[1::2], strict=True)
+        for row, mean, sd in zip(column, means, spreads, strict=True)
     }
 
 

@@ -48,7 +48,8 @@ def compare(
     request.require_met_by(studies)
     folder = OutputFolder(output, (Protected(file, home) for file in files))
     with explained_faults(output), scratch_folder() as scratch:
-        with Database(database := Path(scratch, RESULTS)) as db:
+        database = Path(scratch, RESULTS)
+        with Database(database) as db:
             memory = max(study.compute.sql_memory_gb for study in studies)
             db.run(f"set memory_limit = '{memory}GB'")
             gathering = Gathering(db, request, studies)

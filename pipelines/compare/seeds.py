@@ -41,7 +41,8 @@ class Seeds:
 
     def publications(self, count: int) -> Generator[tuple[int, Publication], None, None]:
         """Yield the results of the study's own seed, and of those that follow it."""
-        first, kept = self.study.protocol.seed, dict[str, Any]()
+        first = self.study.protocol.seed
+        kept: dict[str, Any] = {}  # what one seed's build keeps in memory serves the next
         self._folder.mkdir(parents=True, exist_ok=True)
         waiting = f"Waiting for another comparison of {self.study.name} to finish."
         sources = SharedSources(self.study, self._folder, self._inputs, self._home, self._watcher)

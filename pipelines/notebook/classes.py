@@ -27,7 +27,7 @@ def save_class(model: type, path: Path) -> None:
     pickled = io.BytesIO()
     try:
         with _own_modules_by_value():
-            _Copier(pickled).dump(model)
+            _ClassPickler(pickled).dump(model)
     except (PicklingError, TypeError, ValueError, RecursionError) as error:
         raise Problem(
             f"{model.__name__} refers to something that cannot be copied ({error}). Each fold runs "
@@ -39,7 +39,7 @@ def save_class(model: type, path: Path) -> None:
     path.write_text(script, "utf-8")
 
 
-class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
+class _ClassPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         reduced = super().reducer_override(value)
         if isinstance(value, type) and _is_by_value(reduced):

@@ -16,7 +16,9 @@ class NotebookProgress(Watcher):
     def __init__(self, title: str) -> None:
         from IPython.display import display
 
-        self._title, self._started, self._total, self._updated = title, 0, 1, 0.0
+        self._title = title
+        self._started, self._total = 0, 1  # steps
+        self._updated = 0.0
         self._display: Any = display({"text/plain": ""}, raw=True, display_id=True)
         self._show(title)
 

@@ -92,8 +92,9 @@ def _damage(folder: StudyFolder) -> str | None:
     if (number := folder.last_shown()) > newest.number:
         return f"Publication {number} is gone from {newest.path.parent}"
     manifest = Manifest.if_sound(newest)
-    if files := manifest.damaged_files(newest) if manifest else [newest.path / MANIFEST]:
-        return f"{files[0]} is missing or damaged"
+    damaged = manifest.damaged_files(newest) if manifest else [newest.path / MANIFEST]
+    if damaged:
+        return f"{damaged[0]} is missing or damaged"
     return None if (folder.path / REPORT).is_file() else f"{folder.path / REPORT} is missing"
 
 

@@ -30,7 +30,8 @@ def handed_down(key: str, load: Callable[[], str]) -> str:
     """Call `load` when definitions are first loaded. Their runs' processes get the same text."""
     context = DefinitionsLoadContext.get()
     is_first = context.load_type == DefinitionsLoadType.INITIALIZATION
-    text = (not is_first and context.reconstruction_metadata.get(key)) or load()
+    inherited = None if is_first else context.reconstruction_metadata.get(key)
+    text = inherited or load()
     context.add_to_pending_reconstruction_metadata(key, text)
     return text
 
@@ -80,8 +81,8 @@ def delete_runs(instance: dg.DagsterInstance, runs: Collection[dg.DagsterRun]) -
     if runs and isinstance(storage, SqliteRunStorage):
         with storage.connect() as connection:
             for unused in _snapshots(runs) - _snapshots(instance.get_runs()):
-                is_it = SnapshotsTable.c.snapshot_id == unused
-                connection.execute(SnapshotsTable.delete().where(is_it))
+                is_unused = SnapshotsTable.c.snapshot_id == unused
+                connection.execute(SnapshotsTable.delete().where(is_unused))
 
 
 def delete_runless_events(

@@ -73,8 +73,9 @@ def load_studies() -> list[Loaded]:
         name = study_name(path)
         try:
             if slug(name) in found:
-                taken, name = name, f"{name}_clash_{len(found)}"
-                raise Problem(f'{path}: another study is named "{taken}" too')
+                clash = Problem(f'{path}: another study is named "{name}" too')
+                name = f"{name}_clash_{len(found)}"  # the place where the UI will say so
+                raise clash
             found[slug(name)] = _load(locate(path))
         except (Problem, OSError) as problem:
             node = Node(PUBLISHING, None, f"This study cannot be loaded: {problem}")

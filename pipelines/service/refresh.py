@@ -21,7 +21,7 @@ from recsys.errors import Problem
 _UNCHANGED = "Nothing has changed."
 _UNDER_WAY = "A run is under way."
 _SCHEDULED = "schedule"
-_Decision = dg.RunRequest | dg.SkipReason
+_Answer = dg.RunRequest | dg.SkipReason
 
 
 def refresh_definitions(loaded: Loaded) -> dg.Definitions:
@@ -40,7 +40,7 @@ def refresh_definitions(loaded: Loaded) -> dg.Definitions:
         default_status=running if loaded.is_watched else stopped,
         description="Starts a run once the study file or its inputs have changed and are at rest.",
     )
-    def watch(context: dg.SensorEvaluationContext) -> _Decision:
+    def watch(context: dg.SensorEvaluationContext) -> _Answer:
         return _watch(context, loaded)
 
     if refresh.schedule is None:
@@ -54,7 +54,7 @@ def refresh_definitions(loaded: Loaded) -> dg.Definitions:
         default_status=dg.DefaultScheduleStatus.RUNNING,
         description="Starts a run, unless nothing has changed.",
     )
-    def schedule(context: dg.ScheduleEvaluationContext) -> _Decision:
+    def schedule(context: dg.ScheduleEvaluationContext) -> _Answer:
         return _tick(context, loaded)
 
     @dg.sensor(
@@ -64,7 +64,7 @@ def refresh_definitions(loaded: Loaded) -> dg.Definitions:
         default_status=running,
         description="Tries a scheduled run again if it has failed.",
     )
-    def retry(context: dg.SensorEvaluationContext) -> _Decision:
+    def retry(context: dg.SensorEvaluationContext) -> _Answer:
         attempts = Attempts.of(context.instance, loaded)
         if attempts.has_failed and (attempts.cause or "").startswith(_SCHEDULED):
             return attempts.retry()
@@ -73,7 +73,7 @@ def refresh_definitions(loaded: Loaded) -> dg.Definitions:
     return dg.Definitions(jobs=[job], sensors=[watch, retry], schedules=[schedule])
 
 
-def _watch(context: dg.SensorEvaluationContext, loaded: Loaded) -> _Decision:
+def _watch(context: dg.SensorEvaluationContext, loaded: Loaded) -> _Answer:
     """The cursor holds the files' state at the last tick, and whether that has been published."""
     study = _reread(loaded)
     if loaded.refresh.watch and not study.refresh.watch:
@@ -100,7 +100,7 @@ def _watch(context: dg.SensorEvaluationContext, loaded: Loaded) -> _Decision:
     return dg.SkipReason(_UNCHANGED)
 
 
-def _tick(context: dg.ScheduleEvaluationContext, loaded: Loaded) -> _Decision:
+def _tick(context: dg.ScheduleEvaluationContext, loaded: Loaded) -> _Answer:
     if _reread(loaded).refresh.schedule != loaded.refresh.schedule:
         return dg.SkipReason("The study file no longer has this schedule.")
     attempts = Attempts.of(context.instance, loaded)

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import dagster as dg
 import psutil
@@ -82,11 +82,21 @@ def _end_children(instance: dg.DagsterInstance) -> None:
     fail_dead_runs(instance)
 
 
+class _Files(NamedTuple):
+    studies: list[tuple[int, int] | None]
+    inputs: list[str]
+
+    @classmethod
+    def now(cls) -> Self:
+        files = served_files()
+        return cls(list(map(file_stamp, files)), list(map(files_state, files)))
+
+
 class _Watch:
     """Reloads the definitions, which hold each study's graph, versions and schedule."""
 
     def __init__(self) -> None:
-        self._loaded = self._seen = self._state()
+        self._loaded = self._seen = _Files.now()
 
     def keep_loaded(
         self,
@@ -96,20 +106,18 @@ class _Watch:
     ) -> None:
         while True:
             began = time.monotonic()
-            stamps, inputs = now = self._state()
+            now = _Files.now()
             pause = 2 + 20 * (time.monotonic() - began)  # a study may have thousands of files
-            has_rested, self._seen = now == self._seen, now
-            is_due = stamps != self._loaded[0] or (has_rested and inputs != self._loaded[1])
+            # An edit to a study file counts at once, and its inputs once they are at rest.
+            is_edited = now.studies != self._loaded.studies
+            is_due = is_edited or (now == self._seen and now != self._loaded)
+            self._seen = now
             # Ctrl-C ends the definitions' process too, and a new one would outlive us.
             if (is_due or not _answers(workspace)) and not server.should_exit:
                 self._loaded = now
                 workspace.reload_workspace()
             daemons.check_daemon_threads()
             time.sleep(pause)
-
-    def _state(self) -> tuple[object, object]:
-        files = served_files()
-        return list(map(file_stamp, files)), list(map(files_state, files))
 
 
 def _answers(workspace: WorkspaceProcessContext) -> bool:

@@ -74,7 +74,8 @@ def prune(instance: dg.DagsterInstance, before: datetime) -> None:
 
 
 def _update(instance: dg.DagsterInstance, study: Loaded) -> None:
-    if any(map(study.is_in, instance.get_runs(dg.RunsFilter(statuses=[_Status.QUEUED, *_BEGUN])))):
+    under_way = instance.get_runs(dg.RunsFilter(statuses=[_Status.QUEUED, *_BEGUN]))
+    if any(study.is_in(run) for run in under_way):
         return
     try:
         if not study.problem:

@@ -102,7 +102,7 @@ def test_more_like_this_goes_by_the_last_item_alone(project):
 def test_an_item_goes_live_on_the_day_of_its_release_with_no_other_change(project):
     dates = {"i0": "2031-01-02"}
     project.write_items(
-        [it | {"out": dates.get(it["item_id"], "2000-01-01")} for it in random_items()]
+        [item | {"out": dates.get(item["item_id"], "2000-01-01")} for item in random_items()]
     )
     project.configure(items={"released": "out"}, live={"recommender": "cf"})
     listed = "select publication, bool_or(item_id = 'i0') from live_lists, about group by all"
