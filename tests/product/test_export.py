@@ -82,9 +82,8 @@ def test_a_mistake_is_named_and_nothing_is_lost(published, monkeypatch, argument
 
 def test_a_folder_in_a_figures_place_is_named(published, tmp_path):
     (tmp_path / "leaderboard.svg").mkdir()
-    assert (
-        "leaderboard.svg is a folder" in published.cli("export", "figures", "-o", tmp_path).stderr
-    )
+    refused = published.cli("export", "figures", "-o", tmp_path)
+    assert "leaderboard.svg is a folder" in refused.stderr
 
 
 @pytest.fixture

@@ -116,7 +116,7 @@ def test_every_asset_explains_itself(project, load, instance):
         assert "data:image/png" in shown[view]["chart"].value
     (expected,) = project.rows("select map from accuracy where recommender = 'cf' and k = 10")[0]
     assert shown["accuracy"]["map@10 cf"].value == pytest.approx(expected)
-    checks = {it.check_name: it.passed for it in result.get_asset_check_evaluations()}
+    checks = {check.check_name: check.passed for check in result.get_asset_check_evaluations()}
     assert all(checks.values())
     assert {"no_hidden_pair_trains", "ranks_dense_and_unique", "ids_match"} <= set(checks)
 
@@ -161,8 +161,8 @@ def test_broken_studies_leave_the_others_standing(project, load):
     for name, text in texts.items():
         (project.folder / name).write_text(text)
     loaded = load(*(project.folder / name for name in [*texts, "gone.toml"]))
-    broken = [it for it in loaded.resolve_all_asset_specs() if "cannot be loaded" in it.description]
-    assert len(broken) == 4
+    descriptions = [spec.description for spec in loaded.resolve_all_asset_specs()]
+    assert sum("cannot be loaded" in description for description in descriptions) == 4
     assert materialise(loaded).success
 
 
