@@ -14,22 +14,23 @@ _EVENT_SQL = {"user": "user_code", "item": "item_code", "order": "ordinal"}
 
 
 def read_events(build: Build, task: Task, columns: Collection[str]) -> pl.DataFrame:
-    """Return the rows behind a task's matrix. The last are kept, for tuning's next trial."""
+    """Return the rows behind a task's matrix. They are large, so only tuning keeps its last."""
     kept, key = build.load(_last_events), (task.stage, task.number, tuple(columns))
-    if key not in kept:
-        kept.clear()
-        values = ", ".join(f'{_EVENT_SQL.get(name, name)} as "{name}"' for name in columns)
-        rows = relation(build, task.stage, "known_events")
-        if "user_id" in columns:
-            rows += " join users using (user_code) join catalogue using (item_code)"
-        events = build.db.frame(
-            f"select {values} from {rows} where fold = {task.number} and positive"
-        )
-        places = {"user": task.codes.rows, "item": task.codes.columns}
-        kept[key] = events.with_columns(
-            **{name: places[name](events[name].to_numpy()) for name in places if name in columns}
-        )
-    return kept[key]
+    if key in kept:
+        return kept[key]
+    kept.clear()
+    values = ", ".join(f'{_EVENT_SQL.get(name, name)} as "{name}"' for name in columns)
+    rows = relation(build, task.stage, "known_events")
+    if "user_id" in columns:
+        rows += " join users using (user_code) join catalogue using (item_code)"
+    events = build.db.frame(f"select {values} from {rows} where fold = {task.number} and positive")
+    places = {"user": task.codes.rows, "item": task.codes.columns}
+    events = events.with_columns(
+        **{name: places[name](events[name].to_numpy()) for name in places if name in columns}
+    )
+    if task.stage == "validation":
+        kept[key] = events
+    return events
 
 
 def read_steps(build: Build, stage: Stage, number: int) -> Csr | None:
