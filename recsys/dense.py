@@ -50,6 +50,11 @@ def product(left: Csr, right: Dense) -> Dense:
     return result
 
 
+def add_sparse(dense: Dense, matrix: Csr) -> None:
+    cells = matrix.tocoo()
+    dense[cells.row, cells.col] += cells.data
+
+
 def spread(values: Dense, divisors: Dense, columns: Ints, width: int, noise: float) -> Floats:
     """Return `values / divisors` in some columns of a wider array.
 

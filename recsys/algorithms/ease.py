@@ -1,26 +1,26 @@
 """EASE. With P = inverse(X'X + l2 I), a user's scores are X - (X P) / diag(P)."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
 
 from recsys.content import Content
 from recsys.contract import RECENCIES, Fold, Histories, HistoryAlgorithm, Scorer, Training
-from recsys.dense import Dense, counts, product, spread
-from recsys.machine import require_memory
+from recsys.dense import Dense, add_sparse, spread
+from recsys.inverse import Change, inverse_of
 from recsys.matrices import Csr, Floats, Ints, scaled
 from recsys.settings import Count
 from recsys.sharing import differences
+from recsys.topk import Scores
 
 # Smaller scores are rounding, between items that nothing connects. That includes items whose only
 # pairs a fold hides, which the shared inverse still holds: they must not reach a list.
 _NOISE = 1e-10
 _TRIALS_SIDE = 2500  # the best l2 for the most used items is about the best for all
-_BLOCK_CELLS = 2**23
 
 
 class Ease(HistoryAlgorithm):
@@ -41,12 +41,14 @@ class Ease(HistoryAlgorithm):
         return self.model_copy(update={"max_side": side})
 
     def fit(self, train: Training, content: Content) -> Scorer:
+        items = _counted_items(train.matrix, self.max_side)
         # Whoever caps its size wants speed, and single precision takes half the time.
         precision = np.float32 if self.max_side else float
-        inverse = _Inverse(train.matrix, self.l2, self.max_side, precision)
+        inverse = inverse_of(train.matrix[:, items], self.l2, precision)
 
         def score(histories: Histories) -> Floats:
-            return inverse.scores(histories.items, inverse.of(histories), inverse.diagonal)
+            times_p = inverse.of(replace(histories, items=histories.items[:, items]))
+            return _scores(histories.items, items, times_p, inverse.diagonal)
 
         return score
 
@@ -61,129 +63,51 @@ class Ease(HistoryAlgorithm):
         if not changed or is_weighted or is_cut or cells > min(whole.shape) ** 2 / 2:
             yield from super().fit_all(folds, content)
             return
-        inverse = _Inverse(whole, self.l2)
+        items = _counted_items(whole)
+        # Doubles keep an update so exact that no trace of the pairs it removes reaches a score.
+        inverse = inverse_of(whole[:, items], self.l2, float)
         for fold, users in zip(folds, touched, strict=True):
-            updated = _updated(inverse, users, whole[users], fold.train[users])
-            yield self._with_strangers(updated, fold)
+            rows = fold.train[users]
+            change = inverse.change(users, (whole[users] - rows)[:, items])
+            scores = _scores(rows, items, *_updated(change, inverse.diagonal))
+            yield self._scorer(fold, users, scores)
 
-    def _with_strangers(self, updated: Scorer, fold: Fold) -> Scorer:
-        """An update holds the scores of its own users alone, so strangers need a plain fit."""
+    def _scorer(self, fold: Fold, users: Ints, scores: Floats) -> Scorer:
+        """An update gives the scores of its own users alone, so strangers need a plain fit."""
         refitted = cache(lambda: self.fit(fold.training(), Content()))
-        return lambda histories: (refitted() if histories.are_strangers else updated)(histories)
+
+        def score(histories: Histories) -> Scores:
+            if histories.are_strangers:
+                return refitted()(histories)
+            return scores[np.searchsorted(users, histories.users)]
+
+        return score
 
 
-class _Inverse:
-    """P, over the items that have users. With fewer users than items, it inverts their side.
-
-    Doubles keep a fold's update so exact that no trace of the pairs it removes reaches a score.
-    """
-
-    def __init__(
-        self, train: Csr, l2: float, max_side: int | None = None, precision: type = float
-    ) -> None:
-        from scipy import linalg
-
-        self._l2 = l2
-        audiences = np.bincount(train.indices)
-        self.items = np.flatnonzero(audiences)
-        if max_side and min(train.shape[0], len(self.items)) > max_side:
-            self.items = np.sort(np.argsort(-audiences, kind="stable")[:max_side])
-        self._train = train[:, self.items]
-        self._by_item = self._train.T.tocsr()
-        self._on_items = len(self.items) <= train.shape[0]
-        side = min(self._train.shape)
-        require_memory(
-            side**2 * 8 * 2,
-            f"inverting a matrix of {side:,} x {side:,}",
-            "set max_side, or list the recommenders without it",
-        )
-        sides = self._by_item, self._train
-        gram = counts(*sides if self._on_items else reversed(sides))
-        gram = gram.astype(precision, copy=False)
-        gram[np.diag_indices(side)] += l2
-        # The matrix is symmetric, and its transpose is in the order that LAPACK works on in place.
-        self._matrix = linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
-        if self._on_items:  # a fit may be kept, and only the users' side reads this again
-            del self._by_item
-        self.diagonal = self._matrix.diagonal() if self._on_items else self._diagonal_by_users()
-
-    def of(self, histories: Histories) -> Dense:
-        """Return the histories times P. It is quickest where they are rows of X."""
-        rows = histories.items[:, self.items]
-        if self._on_items:
-            return product(rows, self._matrix)
-        if histories.are_strangers:
-            return self._through_inverse(rows)
-        if (rows != self._train[histories.users]).nnz:
-            shared = (rows.astype(self._matrix.dtype) @ self._by_item).toarray()
-            return self._by_woodbury(rows, -shared @ self._matrix)
-        return self._of_users(histories.users)
-
-    def with_and_without(self, users: Ints, missing: Csr) -> tuple[Dense, Dense]:
-        """Return these users' rows of X times P, and the same for the rows less `missing`."""
-        if self._on_items:
-            both = product(sparse.vstack([self._train[users], missing]), self._matrix)
-            whole, part = both[: len(users)], both[len(users) :]
-        else:
-            whole, part = (
-                np.ascontiguousarray(self._of_users(users)),
-                self._through_inverse(missing),
-            )
-        return whole, np.subtract(whole, part, out=part)
-
-    def _of_users(self, users: Ints) -> Dense:
-        """With Q the users' inverse, X P = Q X."""
-        return product(self._by_item, self._matrix[users].T).T
-
-    def _through_inverse(self, rows: Csr) -> Dense:
-        """For short rows M, X' Q comes first, as one bestseller would fill a row of M X'."""
-        negated = np.zeros((rows.shape[0], len(self._matrix)))
-        for items, through_users in self._through_users(np.unique(rows.indices)):
-            negated -= product(rows[:, items], through_users)
-        return self._by_woodbury(rows, negated)
-
-    def _by_woodbury(self, rows: Csr, negated: Dense) -> Dense:
-        """M P = (M - M X' Q X) / l2, given M and -M X' Q."""
-        found = np.ascontiguousarray(product(self._by_item, negated.T).T)
-        _add(found, rows)
-        found /= self._l2
-        return found
-
-    def scores(self, rows: Csr, times_p: Dense, diagonal: Dense) -> Floats:
-        """X - (X P) / diag(P) is (X P - X diag(P)) / -diag(P)."""
-        _add(times_p, scaled(rows[:, self.items].astype(times_p.dtype), columns=-diagonal))
-        return spread(times_p, -diagonal, self.items, rows.shape[1], _NOISE)
-
-    def _diagonal_by_users(self) -> Dense:
-        """With Q the users' inverse, P = (I - X' Q X) / l2."""
-        explained = np.zeros(len(self.items))
-        for items, through_users in self._through_users(np.arange(len(explained))):
-            explained[items] = (self._by_item[items] * through_users).sum(axis=1)
-        return (1 - explained) / self._l2
-
-    def _through_users(self, items: Ints) -> Iterator[tuple[Ints, Dense]]:
-        """Yield blocks of items, with their columns of X times the users' inverse."""
-        side = len(self._matrix)
-        # Each block reads the whole inverse, so blocks may grow to a quarter of its size.
-        height = max(side // 4, _BLOCK_CELLS // side)
-        for block in np.split(items, range(height, len(items), height)):
-            yield block, product(self._by_item[block], self._matrix)
+def _counted_items(train: Csr, max_side: int | None = None) -> Ints:
+    """Return the items that have users, or only the most used if both sides are too long."""
+    audiences = np.bincount(train.indices)
+    items = np.flatnonzero(audiences)
+    if max_side and min(train.shape[0], len(items)) > max_side:
+        return np.sort(np.argsort(-audiences, kind="stable")[:max_side])
+    return items
 
 
-def _add(dense: Dense, matrix: Csr) -> None:
-    cells = matrix.tocoo()
-    dense[cells.row, cells.col] += cells.data
+def _scores(rows: Csr, items: Ints, times_p: Dense, diagonal: Dense) -> Floats:
+    """X - (X P) / diag(P) is (X P - X diag(P)) / -diag(P). P is over `items` alone."""
+    add_sparse(times_p, scaled(rows[:, items].astype(times_p.dtype), columns=-diagonal))
+    return spread(times_p, -diagonal, items, rows.shape[1], _NOISE)
 
 
-def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
+def _updated(change: Change, diagonal: Dense) -> tuple[Dense, Dense]:
     """Take some users' rows out of P and put others in, by the Woodbury identity, twice.
 
-    With A the old rows and B the new, and R and S lower triangular:
+    With A the old rows and B = A - M the new, and R and S lower triangular:
 
         without A:  P1 = P + removed' removed,  removed = R A P,  R'R = inverse(I - A P A')
         with B:     P2 = P1 - added' added,     added = S B P1,   S'S = inverse(I + B P1 B')
 
-    Neither is formed, as these users' scores need only B P2 = S' added, and diag(P2).
+    Neither is formed. This returns what the users' scores need: B P2 = S' added, and diag(P2).
     """
     from scipy.linalg.blas import dgemm, dtrmm  # NumPy's BLAS would bring rival threads
 
@@ -191,23 +115,23 @@ def _updated(inverse: _Inverse, users: Ints, before: Csr, after: Csr) -> Scorer:
         """Return `root`, or its transpose, times `rows`, which it may overwrite."""
         return dtrmm(1, root, rows.T, side=1, lower=1, trans_a=not transposed, overwrite_b=1).T
 
-    old, new = before[:, inverse.items], after[:, inverse.items]
-    missing, identity = old - new, np.eye(len(users))
-    old_p, new_p = inverse.with_and_without(users, missing)  # A P and B P
-    # B is A less a few pairs, so its products are cheapest as A's less those of the pairs.
-    old_old, missing_old = np.vsplit(product(sparse.vstack([old, missing]), old_p.T), 2)
-    new_old = old_old - missing_old  # B P A'
-    new_new = new_old.T - product(missing, new_p.T)  # B P B'
+    def squares(rows: Dense) -> Dense:
+        """Return diag(rows' rows)."""
+        whole = change.over_items(rows)
+        return np.einsum("ij,ij->j", whole, whole)
 
-    root = _inverse_root(identity - old_old)  # R
-    removed, link = times(root, old_p), times(root, new_old.T)  # link = removed B'
-    new_p = dgemm(1, removed.T, link, 1, new_p.T, overwrite_c=1).T  # B P1 = B P + link' removed
+    identity = np.eye(len(change.a_p))
+    b_p, b_p_a = change.a_p - change.m_p, change.a_p_a - change.m_p_a
+    b_p_b = b_p_a - change.m_p_a.T + change.m_p_m
+
+    root = _inverse_root(identity - change.a_p_a)  # R
+    removed, link = times(root, change.a_p), times(root, b_p_a.T)  # link = removed B'
+    b_p1 = dgemm(1, removed.T, link, 1, b_p.T, overwrite_c=1).T  # B P1 = B P + link' removed
     # S, from B P1 B' = B P B' + link' link.
-    root = _inverse_root(dgemm(1, link, link, 1, identity + new_new, trans_a=1))
-    added = times(root, new_p)
-    squares = np.einsum("ij,ij->j", removed, removed) - np.einsum("ij,ij->j", added, added)
-    scores = inverse.scores(after, times(root, added, transposed=True), inverse.diagonal + squares)
-    return lambda histories: scores[np.searchsorted(users, histories.users)]
+    root = _inverse_root(dgemm(1, link, link, 1, identity + b_p_b, trans_a=1))
+    added = times(root, b_p1)
+    diagonal = diagonal + squares(removed) - squares(added)
+    return change.over_items(times(root, added, transposed=True)), diagonal
 
 
 def _inverse_root(matrix: Dense) -> Dense:

@@ -80,7 +80,7 @@ def test_empty_training_gives_no_error(model):
 
 @pytest.mark.parametrize("shape", [(90, 45), (45, 90)])
 def test_all_folds_at_once_give_the_scores_of_plain_refits(model, shape, monkeypatch):
-    monkeypatch.setattr("recsys.algorithms.ease._BLOCK_CELLS", 1)
+    monkeypatch.setattr("recsys.inverse._BLOCK_CELLS", 1)
     monkeypatch.setattr("recsys.contract._FEW_PAIRS", 0)
     monkeypatch.setattr("recsys.algorithms.item_knn._BLOCK_CELLS", 1000)
     monkeypatch.setattr("recsys.algorithms.item_knn.counting_work", lambda _: np.inf)  # so, share
