@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Keys = NDArray[np.int64]
@@ -29,6 +30,15 @@ Right = tuple[Offsets, Indices, Floats, Places, Floats, Bits]
 compiled = njit(cache=True, nogil=True)
 _STRIP = 64
 _LAST = np.iinfo(np.int64).max
+
+
+@register_jitable
+def flip_negatives(bits: Any) -> Any:
+    """Turn float32 bits into ordinals, or back: negative floats' bits sort in reverse."""
+    return bits ^ ((bits >> 31) & 0x7FFFFFFF)
+
+
+_NO_EVIDENCE = int(flip_negatives(np.float32(-np.inf).view(np.int32)))
 
 
 @compiled
@@ -87,25 +97,26 @@ def product_rows(
 
 @compiled
 def dense_rows(
-    ordinals: Ordinals,
-    floor: int,
-    exclude: tuple[Offsets, Indices],
-    allowed: Mask,
-    k: int,
-    lengths: Lengths,
+    scores: Floats, exclude: tuple[Offsets, Indices], allowed: Mask, k: int, lengths: Lengths
 ) -> Keys:
-    """Return the keys of each row's k largest ordinals above `floor`, and fill `lengths`."""
+    """Return the keys of each row's k largest scores above -inf, and fill `lengths`."""
     exclude_starts, exclude_columns = exclude
-    keys = np.empty(ordinals.shape[1] + 1, np.int64)
-    peaks = np.empty(ordinals.shape[1], np.int32)
+    width = scores.shape[1]
+    own, keys = np.empty(width, np.float32), np.empty(width + 1, np.int64)
+    ordinals, peaks = own.view(np.int32), np.empty(width, np.int32)
     barred = np.flatnonzero(~allowed)
     best, kept = np.empty(len(lengths) * k, np.int64), 0
     for row in range(len(lengths)):
+        given = scores[row]
+        for column in range(width):
+            own[column] = given[column] + np.float32(0)  # so that -0.0 ties with 0.0
+        for column in range(width):
+            ordinals[column] = flip_negatives(ordinals[column])
         for column in barred:
-            ordinals[row, column] = floor
+            ordinals[column] = _NO_EVIDENCE
         for cell in range(exclude_starts[row], exclude_starts[row + 1]):
-            ordinals[row, exclude_columns[cell]] = floor
-        found = _shortlist(ordinals[row], floor, k, peaks, keys)
+            ordinals[exclude_columns[cell]] = _NO_EVIDENCE
+        found = _shortlist(ordinals, _NO_EVIDENCE, k, peaks, keys)
         lengths[row] = _keep_best(keys[:found], best[kept : kept + k])
         kept += lengths[row]
     return best[:kept]

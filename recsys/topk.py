@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recsys.machine import in_blocks, require_memory
 from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows, one_hot
@@ -89,6 +88,8 @@ def nearest(similarity: Product, k: int, first: int = 0) -> Csr:
 def _best(
     scores: Scores, k: int, exclude: Csr | None, allowed: Mask | None, *, in_order: bool
 ) -> Ranking:
+    from recsys.kernel import flip_negatives
+
     height, width = scores.shape
     k = min(k, width)
     require_memory(
@@ -107,7 +108,7 @@ def _best(
         keys = select(start, stop, k, lengths) if k else lengths[:0]
         if in_order:
             keys = _sorted_rows(keys, lengths)
-        values = _flip_negatives(-(keys >> 32).astype(np.int32)).view(np.float32)
+        values = flip_negatives(-(keys >> 32).astype(np.int32)).view(np.float32)
         return Ranking(lengths, keys.astype(np.int32), values, width)  # a key's low half
 
     steps: float = height * (width + k * _STEPS_PER_PLACE)
@@ -152,23 +153,10 @@ def _selector(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int
             lengths,
         )
 
-    floor = int(_ordinals(np.array([-np.inf]))[0])
     return lambda start, stop, k, lengths: kernel.dense_rows(
-        _ordinals(scores[start:stop]),
-        floor,
+        np.require(scores[start:stop], np.float32, ["C_CONTIGUOUS", "WRITEABLE"]),
         (skip_starts[start:], skip_columns),
         allowed,
         k,
         lengths,
     )
-
-
-def _ordinals(scores: Floats) -> NDArray[np.int32]:
-    """Return integers that sort as the scores do. Adding 0 makes -0.0 tie with 0.0."""
-    return _flip_negatives(np.add(scores, 0, dtype=np.float32, order="C").view(np.int32))
-
-
-def _flip_negatives(bits: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Turn float32 bits into ordinals, or back: negative floats' bits sort in reverse."""
-    bits ^= (bits >> 31) & 0x7FFFFFFF
-    return bits
