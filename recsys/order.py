@@ -1,17 +1,18 @@
 """The order of each user's items, and which items follow which."""
 
 from functools import reduce
+from itertools import pairwise
 from operator import add
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from recsys.matrices import Csr, Floats, from_rows
+from recsys.matrices import Csr, Floats, Ints, from_rows
 from recsys.topk import Product, nearest
 
 _BLOCK_CELLS = 2**24
-_BLOCK_EVENTS = 2**22  # sorting takes several times their memory
+_BLOCK_EVENTS = 2**21  # sorting takes several times their memory
 
 
 def steps_back(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
@@ -20,24 +21,36 @@ def steps_back(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
     `events` has user, item, time and order. An item goes by its latest event, and items whose
     latest events tie, as in one basket, share a step.
     """
-    parts = len(events) // _BLOCK_EVENTS + 1
-    blocks = (events.filter(pl.col("user") % parts == part) for part in range(parts))
-    return reduce(add, (_steps_of(block, shape) for block in blocks))
+    edges = np.linspace(0, shape[0], len(events) // _BLOCK_EVENTS + 2).astype(int).tolist()
+    blocks = [_steps_of(events, first, stop, shape[1]) for first, stop in pairwise(edges)]
+    return sparse.vstack(blocks, "csr")
 
 
-def _steps_of(events: pl.DataFrame, shape: tuple[int, int]) -> Csr:
-    moment = ["time", "order"]
-    rows = events.sort("user", *moment, descending=True, nulls_last=True)
-    rows = rows.filter(
-        (pl.col("user").cast(pl.Int64) * shape[1] + pl.col("item")).is_first_distinct()
-    )
-    changes = rows.select(
-        pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in moment)
-    )
-    users, counted = rows["user"].to_numpy(), changes.to_series().to_numpy().cumsum()
-    firsts = np.flatnonzero(np.diff(users, prepend=-1))
-    steps = counted - np.repeat(counted[firsts], np.diff(firsts, append=len(users))) + 1
-    return Csr((steps.astype(np.float32), (users, rows["item"].to_numpy())), shape=shape)
+def _steps_of(events: pl.DataFrame, first: int, stop: int, width: int) -> Csr:
+    """Return some users' rows. Each sort is on one number, as one on several columns is slow."""
+    events = events.filter(pl.col("user").is_between(first, stop, closed="left"))
+    moments = _ranks(events["time"])
+    if events["order"].count():
+        moments = _ranks(pl.Series(moments * len(events) + _ranks(events["order"])))
+    cells = (events["user"].cast(pl.Int64) - first) * width + events["item"]
+    by_cell = cells.to_numpy().argsort()
+    rising = cells.to_numpy()[by_cell]
+    firsts = np.flatnonzero(np.diff(rising, prepend=-1))
+    users, items = np.divmod(rising[firsts], width)
+    latest = np.maximum.reduceat(moments[by_cell], firsts)
+    # These count on from user to user, and within each from the latest moment back.
+    places = _ranks(pl.Series(users * len(events) - latest))
+    starts = np.flatnonzero(np.diff(users, prepend=-1))
+    lengths = np.bincount(users, minlength=stop - first)
+    steps = places - np.repeat(np.minimum.reduceat(places, starts), lengths[lengths > 0]) + 1
+    return from_rows(lengths, items, steps.astype(np.float32), width)
+
+
+def _ranks(values: pl.Series) -> Ints:
+    """Return 0 for the lowest values, 1 for the next, and so on. A null is the lowest of all."""
+    numbers = values.to_physical()
+    lowest = -np.inf if numbers.dtype.is_float() else np.iinfo(np.int64).min
+    return np.unique(numbers.fill_null(lowest).to_numpy(), return_inverse=True)[1]
 
 
 def followers(steps: Csr, window: int, backward: float, scale: Floats, k: int) -> Csr:

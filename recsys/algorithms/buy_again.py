@@ -4,7 +4,7 @@ from pydantic import PositiveFloat
 
 from recsys.content import Content
 from recsys.contract import Algorithm, Effort, Scorer, Training
-from recsys.decay import HALF_LIVES, faded_weights
+from recsys.decay import HALF_LIVES, Fading
 from recsys.matrices import Csr
 from recsys.topk import Product
 
@@ -25,5 +25,6 @@ class BuyAgain(Algorithm):
 
     def fit(self, train: Training, content: Content) -> Scorer:
         cells = train.events["user"].to_numpy(), train.events["item"].to_numpy()
-        own = Csr((faded_weights(train.events, self.half_life_days), cells), train.matrix.shape)
+        weights = Fading(train.events["time"], self.half_life_days).weights(train.events)
+        own = Csr((weights, cells), train.matrix.shape)
         return lambda histories: Product.of(own[histories.users])

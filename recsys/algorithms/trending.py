@@ -7,7 +7,9 @@ from pydantic import PositiveFloat
 from recsys.algorithms.popular import same_for_all
 from recsys.content import Content
 from recsys.contract import Algorithm, Effort, Scorer, Training
-from recsys.decay import HALF_LIVES, faded_weights
+from recsys.decay import HALF_LIVES, Fading
+
+_BLOCK_EVENTS = 2**20  # weighing them takes several times their memory
 
 
 class Trending(Algorithm):
@@ -28,12 +30,12 @@ class Trending(Algorithm):
 
     def fit(self, train: Training, content: Content) -> Scorer:
         counted = "first_target" if self.count == "users" else "target"
-        # Filtering copies each column, so it takes only those that are needed.
-        events = train.events.select("item", "time", "weight").filter(train.events[counted])
-        if self.count == "users" and train.weights is not train.matrix and len(events):
-            users = train.events["user"].filter(train.events[counted])
-            pairs = users.to_numpy(writable=True), events["item"].to_numpy(writable=True)
-            events = events.with_columns(weight=train.weights[pairs])  # the pair's heaviest
-        weights = faded_weights(events, self.half_life_days)
-        sales = np.bincount(events["item"], weights, minlength=train.matrix.shape[1])
-        return same_for_all(sales.astype(float))
+        fading = Fading(train.events["time"].filter(train.events[counted]), self.half_life_days)
+        sales = np.zeros(train.matrix.shape[1])
+        for block in train.events.iter_slices(_BLOCK_EVENTS):
+            events = block.filter(counted)
+            if self.count == "users" and train.weights is not train.matrix and len(events):
+                pairs = tuple(events[name].to_numpy(writable=True) for name in ("user", "item"))
+                events = events.with_columns(weight=train.weights[pairs])  # the pair's heaviest
+            sales += np.bincount(events["item"], fading.weights(events), minlength=len(sales))
+        return same_for_all(sales)
