@@ -101,7 +101,7 @@ class _ByUsers(Inverse):
         )
 
     def _through_users(self, rows: Csr) -> Dense:
-        """Return M X' Q for short rows M. X' Q comes first, as one bestseller fills a row of M X'."""
+        """Return M X' Q for short rows M. X' Q comes first, as a bestseller fills a row of M X'."""
         found = np.zeros((rows.shape[0], len(self._q)))
         for items, x_q in self._columns_times_q(np.unique(rows.indices)):
             found += product(rows[:, items], x_q)
@@ -126,7 +126,7 @@ def _inverted(left: Csr, right: Csr, l2: float, precision: type) -> Dense:
         f"inverting a matrix of {side:,} x {side:,}",
         "set max_side, or list the recommenders without it",
     )
-    gram = counts(left, right).astype(precision, copy=False)
+    gram: Dense = counts(left, right).astype(precision, copy=False)
     gram[np.diag_indices(side)] += l2
     # The matrix is symmetric, and its transpose is in the order that LAPACK works on in place.
     return linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T

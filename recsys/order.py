@@ -1,8 +1,6 @@
 """The order of each user's items, and which items follow which."""
 
-from functools import reduce
 from itertools import pairwise
-from operator import add
 
 import numpy as np
 import polars as pl

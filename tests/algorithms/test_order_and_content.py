@@ -78,6 +78,27 @@ def test_steps_back_by_hand(block, monkeypatch):
     assert steps_back(events, (3, 4)).toarray().tolist() == [[1, 3, 3, 2], [0, 0, 1, 0], [0] * 4]
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_steps_back_with_ties_repeats_and_missing_values(seed, monkeypatch):
+    monkeypatch.setattr("recsys.order._BLOCK_EVENTS", 25)
+    rng = np.random.default_rng(seed)
+    times, orders = ([None, -1, 0, 1][: rng.integers(1, 5)] for _ in range(2))
+    rows = [
+        (*rng.integers(6, size=2).tolist(), rng.choice(times), rng.choice(orders))
+        for _ in range(seed * 4)
+    ]
+    types = {"user": pl.Int32, "item": pl.Int32, "time": pl.Datetime("us"), "order": pl.Float64}
+    latest, expected = {}, np.zeros((7, 6))
+    for user, item, *moment in rows:
+        moment = tuple(-np.inf if value is None else value for value in moment)
+        latest[user, item] = max(moment, latest.get((user, item), moment))
+    for (user, item), moment in latest.items():
+        since = {own for (owner, _), own in latest.items() if owner == user and own >= moment}
+        expected[user, item] = len(since)
+    found = steps_back(pl.DataFrame(rows, types, orient="row"), expected.shape)
+    assert found.toarray().tolist() == expected.tolist()
+
+
 @pytest.mark.parametrize(("seed", "window", "block"), [(0, 3, 2**24), (1, 10, 500)])
 def test_sequence(seed, window, block, monkeypatch):
     monkeypatch.setattr("recsys.order._BLOCK_CELLS", block)
@@ -150,7 +171,9 @@ def test_recency_turns_a_profile_to_the_latest_item():
     assert firsts == [[[2]], [[4]]]
 
 
-def test_trending_and_buy_again_by_hand():
+@pytest.mark.parametrize("block", [1, 100])
+def test_trending_and_buy_again_by_hand(block, monkeypatch):
+    monkeypatch.setattr("recsys.algorithms.trending._BLOCK_EVENTS", block)
     rows = [(0, 0, 1), (0, 0, 5), (1, 0, 3), (1, 1, 5)]
     events = pl.DataFrame(
         [(user, item, datetime(2026, 1, day)) for user, item, day in rows],
