@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def seldom_collected() -> Iterator[None]:
     """The libraries make millions of lasting objects, which it would search again and again."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         yield
     finally:

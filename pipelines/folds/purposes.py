@@ -6,7 +6,7 @@ built in that schema too, unchanged, and everything else is found in `main`, whi
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
@@ -23,6 +23,11 @@ LISTED_FOR: dict[Stage, tuple[Purpose, ...]] = {
     "validation": ("validation",),
     "live": ("live",),
 }
+
+
+def code_of(purpose: Purpose) -> int:
+    """Return its number in tables of lists, where a name would take half the time to write."""
+    return get_args(Purpose).index(purpose)
 
 
 def qualified(purpose: Purpose, name: str) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from pipelines.folds.purposes import code_of
 from pipelines.folds.tasks import Task
 from pipelines.warehouse.build import Build
 from recsys.topk import Ranking
 
 _LISTS = {
-    "purpose": pl.String(),
+    "purpose": pl.Int8(),
     **dict.fromkeys(["fold", "user_code", "rank", "item_code"], pl.Int32()),
     "score": pl.Float32(),
 }
@@ -26,7 +27,7 @@ def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFr
                 "score": ranking.scores,
             }
         )
-        .with_columns(purpose=pl.lit(task.purpose), fold=task.number)
+        .with_columns(purpose=code_of(task.purpose), fold=task.number)
         .select(pl.col(name).cast(kind) for name, kind in _LISTS.items())
         for task, ranking in zip(tasks, rankings, strict=True)
     )
@@ -38,7 +39,7 @@ def read_ranking(build: Build, lists: str, task: Task, depth: int) -> Ranking:
     first, last = task.codes.users[task.fold.users[[0, -1]]]
     users, items, scores = build.db.arrays(
         f"select user_code, item_code, score from {lists} "
-        f"where purpose = '{task.purpose}' and fold = {task.number} and rank <= {depth} "
+        f"where purpose = {code_of(task.purpose)} and fold = {task.number} and rank <= {depth} "
         f"and user_code between {first} and {last} order by user_code, rank"
     )
     height, width = task.codes.shape

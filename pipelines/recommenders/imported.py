@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pipelines.folds.purposes import Stage, relation
+from pipelines.folds.purposes import Stage, code_of, relation
 from pipelines.folds.rankings import read_ranking
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
@@ -68,7 +68,7 @@ class Imported(Recommender):
         self._require_length(job.build, relations["candidates"])
         # Items that the user rated low are dropped, as they are from every recommender's lists.
         lists = f"""(
-            select '{job.stage}' as purpose, fold, user_code, item_code,
+            select {code_of(job.stage)} as purpose, fold, user_code, item_code,
                 (1 / place)::float as score, place as rank
             from (
                 select *, row_number() over (partition by fold, user_code order by rank) as place

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
-from pipelines.folds.purposes import Purpose, Stage, qualified
+from pipelines.folds.purposes import Purpose, Stage, code_of, qualified
 from pipelines.folds.rankings import lists_frame
 from pipelines.folds.tasks import Task, read_cue_tasks, read_tasks, task_deps
 from pipelines.recommenders.base import Recommender
@@ -77,10 +77,11 @@ class ListSteps:
         purposes: list[Purpose],
         name: str = "own_lists",
     ) -> Step:
+        codes = [code_of(purpose) for purpose in purposes]
         selects = [
             f"select {literal(member.name)} as recommender, * exclude (purpose) "
             f"from {self.lists_table(member.name, stage)} "
-            f"where purpose in {purposes} and rank <= {self._depths[stage]}"
+            f"where purpose in {codes} and rank <= {self._depths[stage]}"
             for member in members
         ]
         query = "\nunion all\n".join(selects or [_NO_LISTS])

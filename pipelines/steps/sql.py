@@ -35,7 +35,7 @@ _COMPARISON = SQL / "compare"
 _CHECKS = ("error", "warning")
 _BATCHES = """
     select min(fold), max(fold)
-    from (select fold, sum(users) over (order by fold) // 20000 as batch from folds)
+    from (select fold, sum(users) over (order by fold) // 1000 as batch from folds)
     group by batch
 """
 GLOSSARY: dict[str, str] = tomllib.loads((SQL / "columns.toml").read_text("utf-8"))

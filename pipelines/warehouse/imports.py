@@ -82,9 +82,17 @@ def _absolute_statements(module: str) -> Iterator[tuple[str, str]]:
 
 def _statements(file: Path) -> Iterator[tuple[str, str]]:
     """Yield the module of each import, and the name that is taken from it, if any."""
-    for node in ast.walk(ast.parse(file.read_bytes())):
+    for node in _outside_expressions(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
             yield from ((alias.name, "") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             module = "." * node.level + (node.module or "")
             yield from ((module, alias.name) for alias in node.names)
+
+
+def _outside_expressions(node: ast.AST) -> Iterator[ast.AST]:
+    """Expressions are most of a tree, and hold no import."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _outside_expressions(child)

@@ -2,9 +2,11 @@
 
 from datetime import date, timedelta
 from random import Random
+from typing import get_args
 
 import pytest
 
+from pipelines.folds.purposes import Purpose
 from tests.evaluation.splitting import HEADER, seeded, set_up
 from tests.helpers import WORDS, Project, random_items
 
@@ -66,7 +68,8 @@ def outcome(folder, split, rows, *, items=None, **protocol):
         trials = build.ensure_sound("trials") and build.db.rows("from trials order by all")
         build.ensure_sound("shipped")
         tables = {name for name in build.plan.steps if name.rpartition(".")[2].startswith("lists_")}
-        sources = {name: f"from {name}" for name in tables if build.ensure_sound(name)}
+        named = f"select * replace ({list(get_args(Purpose))}[purpose + 1] as purpose)"
+        sources = {name: f"{named} from {name}" for name in tables if build.ensure_sound(name)}
         sources["filled"] = "select recommender as purpose, * from everyone.filled_lists"
         for name, source in sources.items():
             for purpose, fold, user, entries in build.db.rows(
