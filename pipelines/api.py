@@ -93,11 +93,6 @@ def _run(
         with start_run(file, home, watcher, force=force, accept_shrink=accept_shrink) as run:
             if run.current():
                 watcher.say("Nothing has changed since these results were made.")
-            else:
-                run.read_inputs()
-                from pipelines.assets.materialise import materialise  # Dagster is slow to import
-
-                materialise(run)
             return Results(run.folder.path, run.publish())
 
     return mending(attempt, watcher)

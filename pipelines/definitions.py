@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from pipelines.assets import study_assets
 from pipelines.assets.keys import slug
-from pipelines.assets.runner import Runner, StartingRunner
+from pipelines.assets.runner import Runner
 from pipelines.run import start_run
 from pipelines.service.health import health_check
 from pipelines.service.internals import handed_down
@@ -37,7 +37,7 @@ def _study(loaded: Loaded) -> dg.Definitions:
         if context.instance and context.run:
             claim_run(context.instance, context.run.run_id)
         log = _Log()
-        made = StartingRunner(lambda: start_run(loaded.file(), home_folder(), log), log)
+        made = Runner(lambda: start_run(loaded.file(), home_folder(), log), log)
         with closing(made):
             yield made
 

@@ -15,6 +15,7 @@ from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
 from pipelines.study.study import Study
 from pipelines.versions import published_versions
+from pipelines.warehouse.ahead import work_ahead
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.faults import Corruption, explained_faults
@@ -48,7 +49,6 @@ class Run:
     ) -> None:
         self.study, self.folder, self.inputs = study, folder, Inputs()
         self.guard = ShrinkGuard(folder, accepting=accept_shrink)
-        self.failures: list[BaseException] = []  # as raised, before Dagster wraps them
         self._watcher, self._until_done, self._force = watcher, until_done, force
         self._settings = study.model_dump_json(exclude={"refresh", "compute"})
 
@@ -114,7 +114,8 @@ class Run:
 
         self._name_damage()
         self.read_inputs()
-        built = {name: self.build.ensure_sound(name) for name in self.build.plan.steps}
+        work_ahead(self.build)
+        built = self.build.ensure_all()
         self._watcher.step("results", len(built) + 1)
         modules = {module for step in self.build.plan.steps.values() for module in step.modules}
         code = Notes(libraries=libraries_of([page.__module__, *modules]))
@@ -125,7 +126,10 @@ class Run:
         with self.folder.publishing() as staging:
             write_results(self.build, self._provenance(notes), self.folder, staging)
             add_experiments(self.study, self.build, Ledger(self.folder), staging)
-            with Database(staging / RESULTS, read_only=True) as results:
+            with (
+                self.build.db.checkpointing(),
+                Database(staging / RESULTS, read_only=True) as results,
+            ):
                 (staging / REPORT).write_text(page(results), "utf-8")
                 summary = headline(results)
             Manifest(
@@ -177,12 +181,9 @@ def start_run(
         try:
             with explained_faults(home), until_done:
                 yield run
-        except Corruption as corruption:
-            run.failures.append(corruption)
+        except Corruption:
+            discard_private(folder.build)
             raise
-        finally:
-            if any(isinstance(failure, Corruption) for failure in run.failures):
-                discard_private(folder.build)
 
 
 def mending(attempt: Callable[[], T], watcher: Watcher) -> T:

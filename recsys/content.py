@@ -11,6 +11,7 @@ from scipy import sparse
 
 from recsys import bands, text
 from recsys.errors import Problem
+from recsys.machine import Locks
 from recsys.matrices import Csr, Floats, Ints, only_rows
 
 T = TypeVar("T")
@@ -34,7 +35,8 @@ class Content:
         self.encoder = encoder
         self._corpus = _Corpus(self.items, stop_words)
         self._rows: Ints = np.arange(self.items.height)  # where the corpus has these items
-        self._derived: dict[str, Any] = {}
+        self._derived: dict[str, Any] = {}  # replaced and never changed, as threads read it
+        self._locks = Locks()
 
     def only(self, rows: Ints) -> "Content":
         """Return the content of these rising rows, as if the other items had never existed."""
@@ -56,11 +58,13 @@ class Content:
 
     def once(self, key: object, derive: Callable[[], T]) -> T:
         """Keep what `derive` returns for later folds. No interaction may affect its values."""
-        name, kept = repr(key), self._derived
-        found = kept[name] if name in kept else derive()
-        # Replaced and never changed in place, as several threads may be here.
-        others = [entry for entry in self._derived.items() if entry[0] != name]
-        self._derived = dict([*others, (name, found)][-_KEPT:])
+        name = repr(key)
+        with self._locks[hash(name)]:  # a name can be long, and locks are never dropped
+            kept = self._derived
+            found = kept[name] if name in kept else derive()
+            with self._locks["derived"]:
+                others = [entry for entry in self._derived.items() if entry[0] != name]
+                self._derived = dict([*others, (name, found)][-_KEPT:])
         return found
 
     def __reduce__(self) -> tuple[Any, ...]:

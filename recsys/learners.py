@@ -18,7 +18,7 @@ def side_by_side(work: Callable[[T], U], tasks: Sequence[T]) -> list[U]:
         _pools().limit(limits=1, user_api="openmp")  # this limit belongs to the thread
         return work(task)
 
-    with _pools().limit(limits=1):
+    with _pools().limit(limits=1, user_api="openmp"):
         return list(two_at_a_time(limited, tasks))
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from math import ceil
-from threading import Event
+from threading import Event, RLock
 from typing import TypeVar
 
 import numpy as np
@@ -66,16 +66,35 @@ def in_blocks(work: Callable[[int, int], T], rows: int, steps: float) -> list[T]
 
 def two_at_a_time(work: Callable[[T], U], tasks: Sequence[T]) -> Iterator[U]:
     """Map in order, by pairs, so that a task's single-threaded stretches leave no core idle."""
-    paired = len(tasks) // 2 * 2 if _threads() > 1 else 0
+    paired = len(tasks) // 2 * 2 if has_two_threads() else 0
     for start in range(0, paired, 2):
-        given_up = Event()
-        with ThreadPoolExecutor(2, initializer=_pair_given_up.set, initargs=(given_up,)) as pool:
-            try:
-                results = list(pool.map(work, tasks[start : start + 2]))
-            finally:  # Ctrl-C reaches only this thread
-                given_up.set()
+        with pair_of_threads() as pool:
+            results = list(pool.map(work, tasks[start : start + 2]))
         yield from results
     yield from map(work, tasks[paired:])
+
+
+@contextmanager
+def pair_of_threads() -> Iterator[ThreadPoolExecutor]:
+    """If the caller fails, they give up at their next block, as Ctrl-C does not reach them."""
+    given_up = _pair_given_up.get() or Event()
+    with ThreadPoolExecutor(2, initializer=_pair_given_up.set, initargs=(given_up,)) as pool:
+        try:
+            yield pool
+        except BaseException:
+            given_up.set()
+            raise
+
+
+class Locks(dict[object, AbstractContextManager[object]]):
+    """A lock for each key, so that what one thread is working out, another waits for."""
+
+    def __missing__(self, key: object) -> AbstractContextManager[object]:
+        return self.setdefault(key, RLock())
+
+
+def has_two_threads() -> bool:
+    return _threads() > 1
 
 
 def _threads() -> int:

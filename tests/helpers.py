@@ -113,7 +113,7 @@ class Project:
             return run.build.db.rows(query or f"from {relation} order by all")
 
     def run(self, charts=False):
-        """Publish, without Dagster, and return the names of the steps that were made anew.
+        """Publish, and return the names of the steps that were made anew.
 
         The report's charts are slow to draw, so they are blank unless a test asks for them.
         """

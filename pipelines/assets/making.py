@@ -20,12 +20,6 @@ def make(
 ) -> dg.MaterializeResult[None]:
     """Bring a node up to date, and with it whatever is stale before it."""
     run.guard.accepting |= accept_shrink
-    if context.instance.is_ephemeral:  # as on the command line: previews would be thrown away
-        if node.name == PUBLISHING:
-            run.publish()
-        else:
-            run.build.ensure(node.name)
-        return dg.MaterializeResult(check_results=_checks(run.build, node))
     return run.build.load(_Recorder, run).make(context, node)
 
 

@@ -16,8 +16,8 @@ _EVENT_SQL = {"user": "user_code", "item": "item_code", "order": "ordinal"}
 def read_events(build: Build, task: Task, columns: Collection[str]) -> pl.DataFrame:
     """Return the rows behind a task's matrix. They are large, so only tuning keeps its last."""
     kept, key = build.load(_last_events), (task.stage, task.number, tuple(columns))
-    if key in kept:
-        return kept[key]
+    if (events := kept.get(key)) is not None:
+        return events
     kept.clear()
     values = ", ".join(f'{_EVENT_SQL.get(name, name)} as "{name}"' for name in columns)
     rows = relation(build, task.stage, "known_events")

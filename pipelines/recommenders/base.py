@@ -97,6 +97,11 @@ class Recommender(Settings):
         """Whether it can make a "more like this" list, from one item alone."""
         return False
 
+    @property
+    def is_thread_safe(self) -> bool:
+        """Whether it may run on any thread, and beside another recommender."""
+        return False
+
     # Content.
 
     @property

@@ -94,6 +94,10 @@ class BuiltIn(Recommender):
         return self.algorithm.scores_strangers
 
     @property
+    def is_thread_safe(self) -> bool:
+        return not self._has_sentence_model  # which is downloaded, and shows its progress
+
+    @property
     def reads_content(self) -> bool:
         return isinstance(self.algorithm, ContentAlgorithm)
 

@@ -22,10 +22,12 @@ class Fits:
     def each(self, key: str, folds: list[int], fitting: Iterable[Scorer]) -> Iterator[Scorer]:
         """Yield each fold's scorer under some settings: those kept, or else from `fitting`."""
         self._latest = key
-        self._kept = {at: kept for at, kept in self._kept.items() if at[0] in (key, self._best)}
-        if all((key, fold) in self._kept for fold in folds):
-            yield from (self._kept[key, fold] for fold in folds)
+        before = self._kept.copy()  # two hybrids may be asking at once
+        self._kept = {at: kept for at, kept in before.items() if at[0] in (key, self._best)}
+        if all((key, fold) in before for fold in folds):
+            yield from (before[key, fold] for fold in folds)
             return
+        del before  # or the fits that were just dropped would outlast the next
         for fold, scorer in zip(folds, fitting, strict=True):
             if _has_room():
                 self._kept[key, fold] = scorer

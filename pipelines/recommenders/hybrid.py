@@ -71,6 +71,10 @@ class Hybrid(Recommender):
         return self.weights is None
 
     @property
+    def is_thread_safe(self) -> bool:
+        return True
+
+    @property
     def gist(self) -> str:
         how = "in an order learnt from past behaviour" if self.is_learnt else "by fixed weights"
         parts = "one recommender" if len(self.of) == 1 else "several simpler recommenders"

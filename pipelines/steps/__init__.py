@@ -66,4 +66,6 @@ def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
             for check in checks
             if check.step in needed
         ),
+        is_thread_safe=not study.compute.scheduler
+        and all(member.recommender.is_thread_safe for member in lists.members),
     )

@@ -1,9 +1,11 @@
 """Brings the private database's relations up to date, one transaction each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.fingerprint import digest, modules_fingerprint
@@ -15,6 +17,7 @@ from pipelines.warehouse.rows import rows_digest
 from pipelines.warehouse.step import Check, Plan, Step
 from pipelines.watcher import Watcher
 from recsys.errors import Problem
+from recsys.machine import Locks
 
 T = TypeVar("T")
 
@@ -46,15 +49,32 @@ class Build:
         self._built: dict[str, Built] = {}
         self._problems: dict[str, list[str]] = {}
         self._loaded: dict[tuple[object, tuple[str, ...]], Any] = {}
+        self._loading, self._announced = Locks(), set[str]()
         self._notes = Notes()  # of the step that is being made
         db.run(
             "create table if not exists _built "
             "(name text, kind text, recipe text, version text, notes text)"
         )
-        for name, kind in db.rows("select name, kind from _built"):
-            if name not in plan.steps or plan.steps[name].kind != kind:
+        self._earlier = {row["name"]: row for row in db.records("from _built")}
+        """What is stored of each step, as it was before this build."""
+        for name, row in list(self._earlier.items()):
+            if name not in plan.steps or plan.steps[name].kind != row["kind"]:
                 with db.transaction():
-                    self._drop(name, kind)
+                    self._drop(name, self._earlier.pop(name)["kind"])
+        for schema in {_schema(name) for name in plan.steps}:
+            db.run(f"create schema if not exists {schema}")
+
+    @contextmanager
+    def twin(self) -> Iterator[Self]:
+        """Yield this build as another thread may use it: all is shared but the connection."""
+        twin = copy(self)
+        with self.db.cursor() as twin.db:
+            yield twin
+
+    def announce(self, name: str) -> None:
+        if name not in self._announced:
+            self._announced.add(name)
+            self.watcher.step(name, len(self.plan.steps) + 1)  # publishing is the last
 
     def ensure(self, name: str) -> Built:
         """Bring a step up to date, after all that it depends on is up to date and sound."""
@@ -63,7 +83,7 @@ class Build:
             versions = [self.ensure_sound(dep).version for dep in step.deps]
             hashes = [self.inputs[path].sha256 for path in step.inputs]
             code = modules_fingerprint(*step.modules)
-            self.watcher.step(name, len(self.plan.steps) + 1)  # publishing is the last
+            self.announce(name)
             self._built[name] = self._reuse_or_make(
                 step, recipe=digest(step.definition, code, versions, hashes)
             )
@@ -78,6 +98,21 @@ class Build:
                 raise Problem("; ".join(problems))
         return built
 
+    def ensure_all(self) -> dict[str, Built]:
+        """Bring every step up to date. If a recommender fails, the others' work is still kept."""
+        failed: dict[str, Problem] = {}
+        for name, step in self.plan.steps.items():
+            try:
+                if self.plan.ancestors[name].isdisjoint(failed):
+                    self.ensure_sound(name)
+            except Problem as problem:
+                failed[name] = problem
+                if step.layer not in ("tuning", "recommenders"):
+                    break
+        if failed:
+            raise next(iter(failed.values()))
+        return {name: self._built[name] for name in self.plan.steps}
+
     def problems(self, check: Check) -> list[str]:
         """Run a check. Every run does so anew, whatever an earlier run found."""
         if check.name not in self._problems:
@@ -89,14 +124,17 @@ class Build:
     def load(self, read: Callable[..., T], *arguments: object) -> T:
         """Return `read(self, *arguments)`, computed once for all the steps of this run."""
         key = read, tuple(map(repr, arguments))
-        if key not in self._loaded:
-            self._loaded[key] = read(self, *arguments)
-        return self._loaded[key]
+        with self._loading[key]:
+            if key not in self._loaded:
+                self._loaded[key] = read(self, *arguments)
+            return self._loaded[key]
 
     def unload(self, argument: object) -> None:
         """Let go of all that was loaded with this among its arguments. It can be loaded again."""
-        for key in [key for key in self._loaded if repr(argument) in key[1]]:
-            del self._loaded[key]
+        for key in list(self._loaded):
+            if repr(argument) in key[1]:
+                with self._loading[key]:
+                    self._loaded.pop(key, None)
 
     def note_read(self, paths: Iterable[Path]) -> None:
         """For `make`: these files too decided the step's rows, so a change makes it again."""
@@ -116,16 +154,18 @@ class Build:
         return Built(version, reused=is_same, notes=self._notes)
 
     def _stored(self, step: Step, recipe: str) -> Built | None:
-        query = "select version, notes from _built where name = ? and recipe = ?"
-        for version, text in self.db.rows(query, step.name, recipe):
-            if (notes := Notes.model_validate_json(text)).still_hold(self.inputs):
-                return Built(version, reused=True, notes=notes)
+        row = self._earlier.get(step.name)
+        if row and row["recipe"] == recipe:
+            notes = Notes.model_validate_json(row["notes"])
+            if notes.still_hold(self.inputs):
+                return Built(row["version"], reused=True, notes=notes)
         return None
 
     def _make(self, step: Step, recipe: str) -> str:
         self._notes = notes = Notes()
-        with self.db.in_schema(step.name.rpartition(".")[0] or "main"), self.db.transaction():
-            self._drop(step.name, step.kind)
+        with self.db.in_schema(_schema(step.name)), self.db.transaction():
+            if step.name in self._earlier:
+                self._drop(step.name, step.kind)
             step.make(self)
             read = [*step.inputs, *notes.files]
             for path in read:
@@ -140,3 +180,7 @@ class Build:
     def _drop(self, name: str, kind: str) -> None:
         self.db.run(f"drop {'macro table' if kind == 'macro' else kind} if exists {name}")
         self.db.run("delete from _built where name = ?", name)
+
+
+def _schema(name: str) -> str:
+    return name.rpartition(".")[0] or "main"

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 DatabaseError = duckdb.Error
+OutOfMemory = duckdb.OutOfMemoryException
 UNKNOWN_NAME = (duckdb.CatalogException, duckdb.BinderException)
 """What a query raises for a relation or a column that is not there."""
 # Older clients read it, and later formats take twenty times as long to compress long texts.
@@ -64,7 +67,16 @@ class Database:
             "autoinstall_known_extensions": False,
             "storage_compatibility_version": STORAGE_VERSION,
         }
-        self._connection = duckdb.connect(path, read_only=read_only, config=config)
+        self._take(duckdb.connect(path, read_only=read_only, config=config))
+
+    def cursor(self) -> Self:
+        """Return another connection to the same database, for another thread."""
+        other = copy(self)
+        other._take(self._connection.cursor())
+        return other
+
+    def _take(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
         self.until_closed = ExitStack()
         """Holds whatever must last as long as the connection."""
         self.until_closed.callback(self._connection.close)
@@ -134,7 +146,7 @@ class Database:
     @contextmanager
     def in_schema(self, schema: str) -> Iterator[None]:
         """Make relations in a schema, and look for those that it lacks in main."""
-        self.run(f"create schema if not exists {schema}; set search_path = '{schema},main'")
+        self.run(f"set search_path = '{schema},main'")
         try:
             yield
         finally:
@@ -151,6 +163,14 @@ class Database:
                 self.run("rollback")
             raise
         self.run("commit")
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """Write the log into the file while the caller does other work, and not when closing."""
+        with ThreadPoolExecutor(1) as meanwhile:
+            written = meanwhile.submit(self.run, "checkpoint")
+            yield
+        written.result()
 
     def _interrupt(self) -> None:
         with suppress(DatabaseError):  # it has just been closed

@@ -22,8 +22,7 @@ from pipelines.warehouse.tables import Column, comment, create_described
 
 def write_results(build: Build, provenance: Provenance, study: StudyFolder, folder: Path) -> None:
     """Write every published step, each up to date and checked: never a mix of old and new."""
-    for name in build.plan.steps:
-        build.ensure_sound(name)
+    build.ensure_all()
     warnings = [
         {"name": check.name, "warning": problem}
         for check in build.plan.checks

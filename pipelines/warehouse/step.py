@@ -59,6 +59,8 @@ class Plan:
     steps: Mapping[str, Step]
     """By name, each after its deps."""
     checks: tuple[Check, ...]
+    is_thread_safe: bool = False
+    """Whether two of its steps may be made at once, once the sources are read."""
 
     def checks_on(self, step: str) -> list[Check]:
         return [check for check in self.checks if check.step == step]

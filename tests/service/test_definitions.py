@@ -137,6 +137,15 @@ def test_results_shows_a_running_experiment(tmp_path, load, instance):
 
 
 @pytest.mark.slow
+def test_the_assets_give_the_results_of_the_command_line(project, load, instance, tmp_path):
+    other = Project(tmp_path / "other")
+    assert other.cli("run").exit_code == 0
+    assert materialise(load(), instance=instance).success
+    for query in ("from recommendations order by all", "select choice, answer from verdict"):
+        assert project.rows(query) == other.rows(query)
+
+
+@pytest.mark.slow
 def test_a_subset_never_publishes_a_mix(project, load, instance):
     project.run()
     project.write_pairs(random_pairs(1))

@@ -1,0 +1,80 @@
+"""Makes steps two at a time, as those of a small study leave cores idle."""
+
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import suppress
+from importlib import import_module
+
+import psutil
+
+from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import OutOfMemory
+from pipelines.warehouse.step import Plan, Step
+from recsys.errors import Problem
+from recsys.machine import has_two_threads, pair_of_threads
+
+_MOST_ROWS = 2_000_000  # with more, one step keeps the cores busy, and two might not fit
+_LEAST_FREE_BYTES = 4e9
+_LIBRARIES = "(libraries)"  # awaited as if it were a step
+
+
+def work_ahead(build: Build) -> None:
+    """Make what steps it can. It only saves time: the caller still ensures each step in turn.
+
+    So a refusal is left for the caller to meet, in the usual order and with all the memory.
+    """
+    if not build.plan.is_thread_safe:
+        return
+    for step in build.plan.steps.values():
+        if step.layer == "sources":  # these may fetch, or run the user's queries
+            build.ensure_sound(step.name)
+    is_small = build.db.value("select count(*) from raw_interactions") <= _MOST_ROWS
+    if is_small and psutil.virtual_memory().available > _LEAST_FREE_BYTES and has_two_threads():
+        with (
+            suppress(Problem, MemoryError, OutOfMemory),
+            build.twin() as one,
+            build.twin() as other,
+            pair_of_threads() as pool,
+        ):
+            _make_in_pairs(pool, [one, other])
+
+
+def _make_in_pairs(pool: ThreadPoolExecutor, idle: list[Build]) -> None:
+    plan, done = idle[0].plan, set[str]()
+    waiting = {step.name: _needs(plan, step) for step in _most_awaited_first(plan)}
+    running = {pool.submit(_import_libraries): (_LIBRARIES, idle.pop())}
+    while True:
+        for name in [name for name, needs in waiting.items() if needs <= done][: len(idle)]:
+            del waiting[name]
+            build = idle.pop()
+            build.announce(name)  # the watcher is told on this thread alone
+            running[pool.submit(build.ensure_sound, name)] = name, build
+        if not running:
+            return
+        for finished in wait(running, return_when=FIRST_COMPLETED).done:
+            finished.result()
+            name, build = running.pop(finished)
+            done.add(name)
+            idle.append(build)
+
+
+def _import_libraries() -> object:
+    """Threads that import parts of one package at once can each find it half made."""
+    return import_module("recsys.kernel"), import_module("sklearn")
+
+
+def _needs(plan: Plan, step: Step) -> set[str]:
+    """Return the steps that it and its blocking checks read."""
+    needs = {*step.deps} if step.language == "sql" else {*step.deps, _LIBRARIES}
+    for check in plan.checks_on(step.name):
+        if check.blocking:
+            needs.update(check.deps)
+    return needs - {step.name}
+
+
+def _most_awaited_first(plan: Plan) -> list[Step]:
+    """Go by the longest chain of steps after each, so that the others are left to fill gaps."""
+    chains = dict.fromkeys(plan.steps, 0)
+    for step in reversed(list(plan.steps.values())):
+        for dep in step.deps:
+            chains[dep] = max(chains[dep], chains[step.name] + 1)
+    return sorted(plan.steps.values(), key=lambda step: -chains[step.name])
