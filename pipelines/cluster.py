@@ -111,25 +111,14 @@ def _work(task: _Parcel, fold: _Parcel, content: _Parcel) -> Ranking:
     model, users, k, code = task.content
     if code != code_fingerprint():
         raise Problem("a worker has other versions of recsys-compare or its libraries than this")
-    train, *rest = fold.content
     with on_one_thread():  # Dask runs a task on each of a worker's threads
-        folds = [Fold(train, users, *rest)]
+        folds = [Fold(**fold.content, users=users)]
         return next(recommend_all(model, folds, content.content, k))
 
 
-def _packed(fold: Fold) -> tuple[Any, ...]:
-    """The matrices' values are all ones, so a byte each is enough to send."""
-    train, exclude = (
-        with_values(matrix, np.ones(matrix.nnz, bool)) for matrix in (fold.train, fold.exclude)
-    )
-    return (
-        train,
-        exclude,
-        fold.candidates,
-        fold.weights,
-        fold.events,
-        fold.steps,
-        fold.buyers,
-        fold.pairs,
-        fold.of_items,
-    )
+def _packed(fold: Fold) -> dict[str, Any]:
+    """Return all but the users, who go with each task. A binary matrix needs only a byte a cell."""
+    parts = {name: part for name, part in vars(fold).items() if name != "users"}
+    for name in ("train", "exclude"):
+        parts[name] = with_values(parts[name], np.ones(parts[name].nnz, bool))
+    return parts

@@ -20,9 +20,9 @@ from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database
 from pipelines.warehouse.faults import Corruption, explained_faults
 from pipelines.warehouse.fingerprint import digest, libraries_of, source_fingerprint
-from pipelines.warehouse.folder import MANIFEST, REPORT, RESULTS, Publication, StudyFolder
+from pipelines.warehouse.folder import REPORT, RESULTS, Publication, StudyFolder
 from pipelines.warehouse.inputs import Input, Inputs
-from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.manifest import Manifest, damaged_files
 from pipelines.warehouse.notes import Notes
 from pipelines.warehouse.private import discard_private, private_database
 from pipelines.warehouse.provenance import Provenance
@@ -67,8 +67,8 @@ class Run:
     def current(self) -> Publication | None:
         """Return the newest publication, if it is whole and this run could only make it again."""
         files, newest = self._files, self.folder.newest()  # a missing file is named before any work
-        manifest = newest and Manifest.if_sound(newest)
-        if self._force or not (newest and manifest) or manifest.damaged_files(newest):
+        manifest = Manifest.if_sound(newest)
+        if self._force or not (newest and manifest) or damaged_files(newest):
             return None
         is_current = (
             manifest.notes.still_hold(self.inputs)
@@ -158,8 +158,7 @@ class Run:
 
     def _name_damage(self) -> None:
         if newest := self.folder.newest():
-            manifest = Manifest.if_sound(newest)
-            for file in manifest.damaged_files(newest) if manifest else [newest.path / MANIFEST]:
+            for file in damaged_files(newest):
                 self._watcher.say(f"{file} is missing or damaged, so the study is published anew.")
 
 

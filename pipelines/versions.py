@@ -40,8 +40,7 @@ def current_recipes(
 
 def noted_files(folder: StudyFolder) -> list[Path]:
     """Return the further files that the last publication's steps turned out to read."""
-    newest = folder.newest()
-    manifest = newest and Manifest.if_sound(newest)
+    manifest = Manifest.if_sound(folder.newest())
     return list(manifest.notes.files) if manifest else []
 
 

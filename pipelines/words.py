@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 
-class Names:
+class DisplayNames:
     """What readers see in place of a recommender's name: "bestsellers", and no brackets."""
 
     def __init__(self, db: Database) -> None:

@@ -26,11 +26,16 @@ Names: TypeAlias = Annotated[
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
+    @classmethod
+    def key_names(cls) -> list[str]:
+        """Return the keys that a study file may give."""
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
-            require_known("key", key, cls.model_fields)
+            require_known("key", key, cls.key_names())
         return given
 
 

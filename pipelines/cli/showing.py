@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipelines.report.examples import Item, examples
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, counted, day, sentence
+from pipelines.words import DisplayNames, counted, day, sentence
 from recsys.errors import Problem
 from recsys.settings import quoted, require_offered
 
@@ -13,7 +13,7 @@ def user_page(db: Database, user: str, only: Sequence[str], history: int) -> str
     if not db.values("from duckdb_functions() where function_name = 'examples_of'"):
         raise Problem("these results are older than `recsys show`; run the study again")
     board = dict(db.rows("select recommender, family from leaderboard order by place"))
-    named = Names(db)
+    named = DisplayNames(db)
     aliases = {named(name): name for name in board}  # as the report calls them
     for name in only:
         require_offered("recommender", name, aliases | board)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeAlias
 
 from pipelines.warehouse.database import Database, identifier, literal
-from pipelines.words import Names
+from pipelines.words import DisplayNames
 
 NamesByStudy: TypeAlias = Mapping[str, Callable[[str], str]]
 _MEANS = ("accuracy", "coverage", "jaccard", "intersection", "leaderboard", "paper_comparison")
@@ -30,11 +30,11 @@ def as_one_study(db: Database, study: str) -> Iterator[None]:
             db.run(f"drop table temp.main.{name}")
 
 
-def names_by_study(db: Database) -> dict[str, Names]:
+def names_by_study(db: Database) -> dict[str, DisplayNames]:
     found = {}
     for study in db.values("select study from studies order by nth"):
         with as_one_study(db, study):
-            found[study] = Names(db)
+            found[study] = DisplayNames(db)
     return found
 
 

@@ -55,8 +55,7 @@ class Seeds:
 
     def _own_results(self) -> Publication | None:
         """Return what `recsys run` published, if its files alone show that it is current."""
-        newest = self._own.newest()
-        manifest = newest and Manifest.if_sound(newest)
+        manifest = Manifest.if_sound(self._own.newest())
         if not manifest or manifest.unrepeatable:
             return None
         run = Run(self.study, self._own, Watcher(), ExitStack(), force=False, accept_shrink=False)

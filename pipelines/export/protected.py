@@ -49,7 +49,7 @@ class Protected:
     def _noted(self) -> list[Path]:
         """Return the further files that the last publication read, and where they are if moved."""
         newest = StudyFolder(self._home, self._study).newest()
-        if not (newest and (manifest := Manifest.if_sound(newest))):
+        if not (manifest := Manifest.if_sound(newest)):
             return []
         then, now, files = manifest.study_folder, self._study.path.parent, manifest.notes.files
         moved = (now / file.relative_to(then) for file in files if file.is_relative_to(then))

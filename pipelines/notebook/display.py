@@ -7,7 +7,7 @@ from pipelines.report.decision import decision
 from pipelines.report.tables import TABLES
 from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import Names
+from pipelines.words import DisplayNames
 
 
 def summary(db: Database, report: Path) -> str:
@@ -19,6 +19,6 @@ def summary(db: Database, report: Path) -> str:
         warnings=db.values("select warning from warnings"),
         tables={"leaderboard": TABLES["leaderboard"].grid(db)},
         families={},
-        named=Names(db),
+        named=DisplayNames(db),
         report=report,
     )

@@ -23,7 +23,7 @@ from pipelines.report.experiment_chart import ESTIMATE
 from pipelines.report.labels import measure
 from pipelines.report.tables import BAND, BAND_ORDER, HISTORY
 from pipelines.warehouse.database import Database, identifier
-from pipelines.words import Names
+from pipelines.words import DisplayNames
 
 _K_LABEL = "List length, K"
 # One line a family, so that no two share a colour. The tables hold the rest.
@@ -37,7 +37,7 @@ _PAIR_COLOURS = (INK, COLOURS["other"], AMBER)
 
 def _series(db: Database, who: str, relation: str, x: str, y: str, order: str = "") -> list[Series]:
     """`who` has a recommender, its family and its place."""
-    order, named = order or x, Names(db)
+    order, named = order or x, DisplayNames(db)
     rows = db.rows(
         f"select recommender, family, list({x} order by {order}), list({y} order by {order}) "
         f"from {relation} join {who} using (recommender) "
@@ -65,7 +65,7 @@ def _leaderboard(db: Database, figure: Figure) -> None:
     )
     names, families, values, lows, highs = zip(*rows, strict=True)
     key = {family: COLOURS[family] for family in COLOURS if family in families}
-    axes, places = draw_rows(figure, list(map(Names(db), names)), key), range(len(rows))
+    axes, places = draw_rows(figure, list(map(DisplayNames(db), names)), key), range(len(rows))
     axes.barh(places, values, 0.66, color=[COLOURS[family] for family in families])
     axes.hlines(places, lows, highs, INK, linewidth=1)
     for place, value, high in zip(places, values, highs, strict=True):
@@ -75,7 +75,7 @@ def _leaderboard(db: Database, figure: Figure) -> None:
 
 def _jaccard(title: str, pairs: str) -> Chart:
     def draw(db: Database, figure: Figure) -> None:
-        named = Names(db)
+        named = DisplayNames(db)
         rows = db.rows(
             "select a, b, list(k order by k), list(jaccard order by k) "
             f"from jaccard join {pairs} using (a, b) group by a, b, nth order by nth"
@@ -93,7 +93,7 @@ def _hits(title: str, pairs: str, nth: int) -> Chart:
     pair = f"from {pairs} where nth = {nth}"
 
     def draw(db: Database, figure: Figure) -> None:
-        named = Names(db)
+        named = DisplayNames(db)
         a, b, family_a, family_b = db.rows(f"select a, b, family_a, family_b {pair}")[0]
         rows = db.records("from intersection where a = ? and b = ? order by k", a, b)
         key = {

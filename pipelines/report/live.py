@@ -6,7 +6,7 @@ from typing import Any
 from pipelines.report.table_query import TableQuery
 from pipelines.report.templating import template
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, sentence
+from pipelines.words import DisplayNames, sentence
 
 TABLES = {
     "experiment_sizes": TableQuery(
@@ -47,7 +47,7 @@ TABLES = {
 
 def words(db: Database) -> Any:
     """Return the macros of live.jinja, with the figures that they write about."""
-    named, published = Names(db), db.values("show tables")
+    named, published = DisplayNames(db), db.values("show tables")
 
     def if_published(relation: str, query: str) -> list[dict[str, Any]]:
         return db.records(f"from {relation} {query}") if relation in published else []

@@ -14,7 +14,7 @@ from pipelines.report.settings import NamedValues, shown_model, shown_settings
 from pipelines.report.tables import TABLES
 from pipelines.report.templating import TEMPLATES, template
 from pipelines.warehouse.database import Database
-from pipelines.words import Names
+from pipelines.words import DisplayNames
 
 _TUNING_CHECK = "tuned_within_range"  # its findings belong with the settings, not the decision
 # With one cutoff, these would only repeat a column of the leaderboard.
@@ -41,7 +41,7 @@ def page(db: Database) -> str:
         tuning_notes=db.values("select warning from warnings where name = ?", _TUNING_CHECK),
         board={row["recommender"]: row for row in board},
         families=dict(db.rows("select recommender, family from lineup")),
-        named=Names(db),
+        named=DisplayNames(db),
         colours=COLOURS,
         tables={name: table.grid(db) for name, table in TABLES.items()},
         figures=_figures(db),

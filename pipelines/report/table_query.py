@@ -7,7 +7,7 @@ from typing import Any
 
 from pipelines.report.grid import NAME_COLUMNS, Cell, Grid, column_texts
 from pipelines.warehouse.database import Database
-from pipelines.words import Names, environment, sentence
+from pipelines.words import DisplayNames, environment, sentence
 
 _MARKED = "marked"  # a query's column of this name puts a significance mark on the one before it
 
@@ -52,7 +52,7 @@ class TableQuery:
 
     def _cells(self, db: Database, column: str, values: Sequence[Any]) -> list[Cell]:
         if column in self.names:
-            named = Names(db)
+            named = DisplayNames(db)
             return [Cell(value, named(value)) for value in values]
         texts = column_texts(values)
         best = _best_text(values, texts) if column in self.best and _has_enough_users(db) else None

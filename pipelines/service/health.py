@@ -15,8 +15,8 @@ from pipelines.service.attempts import Attempts
 from pipelines.service.internals import last_tick, shown_check
 from pipelines.service.loaded import Loaded
 from pipelines.versions import PUBLISHING
-from pipelines.warehouse.folder import MANIFEST, REPORT, StudyFolder
-from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.folder import REPORT, StudyFolder
+from pipelines.warehouse.manifest import damaged_files
 
 _NAME = "up_to_date"
 _GRACE = 3600  # seconds that a refresh may take
@@ -91,9 +91,7 @@ def _damage(folder: StudyFolder) -> str | None:
         return f"The results are gone: {folder.path} holds no publication"
     if (number := folder.last_shown()) > newest.number:
         return f"Publication {number} is gone from {newest.path.parent}"
-    manifest = Manifest.if_sound(newest)
-    damaged = manifest.damaged_files(newest) if manifest else [newest.path / MANIFEST]
-    if damaged:
+    if damaged := damaged_files(newest):
         return f"{damaged[0]} is missing or damaged"
     return None if (folder.path / REPORT).is_file() else f"{folder.path / REPORT} is missing"
 

@@ -19,7 +19,7 @@ from pipelines.warehouse.results import opened
 
 def show_publication(instance: dg.DagsterInstance, loaded: Loaded) -> None:
     newest = loaded.folder.newest()
-    manifest = newest and Manifest.if_sound(newest)
+    manifest = Manifest.if_sound(newest)
     if not (newest and manifest):
         return
     published = Version(UNKNOWN.recipe, publication_rows(newest.number))

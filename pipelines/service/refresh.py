@@ -14,7 +14,7 @@ from pipelines.study.study import Study
 from pipelines.versions import PUBLISHING, current_recipes
 from pipelines.warehouse.folder import home_folder
 from pipelines.warehouse.inputs import Inputs
-from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.manifest import Manifest, damaged_files
 from pipelines.watcher import Watcher
 from recsys.errors import Problem
 
@@ -126,8 +126,8 @@ def _reread(loaded: Loaded) -> Study:
 def _is_published(loaded: Loaded, study: Study) -> bool:
     """Return whether the files alone show that a run would publish nothing."""
     newest = loaded.folder.newest()
-    manifest = newest and Manifest.if_sound(newest)
-    if not (newest and manifest) or manifest.unrepeatable or manifest.damaged_files(newest):
+    manifest = Manifest.if_sound(newest)
+    if not (newest and manifest) or manifest.unrepeatable or damaged_files(newest):
         return False
     try:
         recipes = current_recipes(study, plan(study), loaded.folder, Inputs())

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from pipelines.sources.tables.side import MISTAKES
-from pipelines.steps.parse import Node, relations_read, sql_of, statements_of
+from pipelines.steps.parse import relations_read, sql_of, statements_of
 from pipelines.steps.sql import view_step
 from pipelines.study.metrics import Metric, aggregate_of
 from pipelines.study.protocol import Protocol
 from pipelines.warehouse.build import Build
-from pipelines.warehouse.database import identifier, literal
+from pipelines.warehouse.database import ParseTree, identifier, literal
 from pipelines.warehouse.step import Step
 from recsys.errors import Problem
 from recsys.settings import quoted
@@ -81,7 +81,7 @@ def _by_list(metric: Metric) -> str:
     )
 
 
-def _select_of(metric: Metric) -> Node:
+def _select_of(metric: Metric) -> ParseTree:
     form = "one SELECT of one aggregate, such as `select count(*) / k from hits_within`"
     try:
         statements = statements_of(metric.sql)

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
-from pipelines.warehouse.database import Database
+from pipelines.warehouse.database import Database, ParseTree
 
-Node = dict[str, Any]
 _BUILT_IN = {"range", "unnest", "generate_series"}
 
 
@@ -36,7 +34,7 @@ def _reads(tree: object, local: set[str]) -> Iterator[str]:
     yield from _reads([value for key, value in tree.items() if key != "cte_map"], local)
 
 
-def statements_of(sql: str) -> list[Node]:
+def statements_of(sql: str) -> list[ParseTree]:
     """Return the tree of each SELECT, or raise a ValueError."""
     tree = json.loads(_parser().value("select json_serialize_sql(?)", sql))
     if tree["error"]:
@@ -44,7 +42,7 @@ def statements_of(sql: str) -> list[Node]:
     return [statement["node"] for statement in tree["statements"]]
 
 
-def sql_of(select: Node) -> str:
+def sql_of(select: ParseTree) -> str:
     tree = {"error": False, "statements": [{"node": select}]}
     return _parser().value("select json_deserialize_sql(?::json)", json.dumps(tree))
 

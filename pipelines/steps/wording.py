@@ -9,7 +9,7 @@ from pipelines.study.study import Study
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.step import Step
 from pipelines.warehouse.tables import Column, create_table
-from pipelines.words import Names, environment, sentence
+from pipelines.words import DisplayNames, environment, sentence
 
 _TEMPLATE = Path(__file__).with_name("wording.jinja")
 _COLUMNS = {
@@ -40,7 +40,7 @@ def wording_step(study: Study) -> Step:
     }
 
     def make(build: Build) -> None:
-        db, figures = build.db, dict[str, object](given, named=Names(build.db))
+        db, figures = build.db, dict[str, object](given, named=DisplayNames(build.db))
         for name, rows in _ONE_ROW.items():
             figures[name] = next(iter(db.records(f"from {rows}")), None)
         for name, rows in _BY_RECOMMENDER.items():

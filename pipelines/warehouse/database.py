@@ -18,6 +18,8 @@ from pipelines.scratch import scratch_folder
 if TYPE_CHECKING:
     import polars as pl
 
+ParseTree = dict[str, Any]
+"""A statement or any part of one, as DuckDB's parser gives it."""
 DatabaseError = duckdb.Error
 OutOfMemory = duckdb.OutOfMemoryException
 UNKNOWN_NAME = (duckdb.CatalogException, duckdb.BinderException)

@@ -8,7 +8,7 @@ import polars as pl
 
 from pipelines.warehouse.database import Database, DatabaseError, literal
 from pipelines.warehouse.folder import HISTORY, RESULTS, Publication, StudyFolder
-from pipelines.warehouse.manifest import Manifest
+from pipelines.warehouse.manifest import damaged_files
 from pipelines.warehouse.results import Damaged, opened
 from pipelines.warehouse.tables import comment
 from recsys.errors import Problem
@@ -59,8 +59,8 @@ def write_history(
 
 
 def _history_in(publication: Publication) -> pl.DataFrame | None:
-    file, manifest = publication.path / HISTORY, Manifest.if_sound(publication)
-    if not (manifest and file in manifest.damaged_files(publication)):
+    file = publication.path / HISTORY
+    if file not in damaged_files(publication):
         with suppress(FileNotFoundError, pl.exceptions.PolarsError):
             # Given a path, a reader would take a folder's name for a pattern or for a column.
             return pl.read_parquet(file.read_bytes())

@@ -40,9 +40,9 @@ class Manifest(BaseModel):
         return cls.model_validate_json((publication.path / MANIFEST).read_bytes())
 
     @classmethod
-    def if_sound(cls, publication: Publication) -> Self | None:
+    def if_sound(cls, publication: Publication | None) -> Self | None:
         try:
-            return cls.of(publication)
+            return cls.of(publication) if publication else None
         except (FileNotFoundError, ValidationError):
             return None
 
@@ -50,6 +50,10 @@ class Manifest(BaseModel):
         self.contents = [Input.of(Path(file.name), folder) for file in sorted(folder.iterdir())]
         (folder / MANIFEST).write_text(self.model_dump_json(), "utf-8")
 
-    def damaged_files(self, publication: Publication) -> list[Path]:
-        files = (file for file in self.contents if not file.is_intact(publication.path))
-        return [publication.path / file.path for file in files]
+
+def damaged_files(publication: Publication) -> list[Path]:
+    """Return those that are missing or changed; the manifest alone, if that is."""
+    if not (manifest := Manifest.if_sound(publication)):
+        return [publication.path / MANIFEST]
+    files = (file for file in manifest.contents if not file.is_intact(publication.path))
+    return [publication.path / file.path for file in files]

@@ -39,7 +39,7 @@ def command(
       live      the published live_lists; or --recommender, refitted on everything
       splits    a folder for each fold, for outside tools
       tables    the report's tables, as LaTeX and CSV
-      figures   the report's figures, as SVG
+      figures   the report's figures, as SVG and PDF
     or the name of any relation that `recsys sql STUDY` lists.
 
     The format follows the file's suffix. With no -o, CSV goes to standard output.

@@ -28,7 +28,6 @@ from pipelines.sources.tables.stack import stacked
 from pipelines.sources.tables.table import InputTable
 from pipelines.warehouse.database import Database
 from recsys.errors import Problem
-from recsys.settings import require_known
 
 Name = Annotated[str, Field(min_length=1)]
 Sql = Annotated[str, Field(min_length=1, max_length=limits.EXPRESSION)]
@@ -52,15 +51,7 @@ class File(Layout):
 
     @classmethod
     def key_names(cls) -> list[str]:
-        keys = (field.alias or name for name, field in cls.model_fields.items())
-        return [key for key in keys if key != "counted"]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            require_known("key", key, cls.key_names())
-        return given
+        return [key for key in super().key_names() if key != "counted"]
 
     @field_validator("path", mode="before")
     @classmethod

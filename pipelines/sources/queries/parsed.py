@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.sources.base import path_from
-from pipelines.sources.tables.operands import Node
 from pipelines.sources.tables.side import side_database
-from pipelines.warehouse.database import Database
+from pipelines.warehouse.database import Database, ParseTree
 from recsys.errors import Problem
 
 _READERS = {
@@ -41,7 +40,7 @@ class Reference:
 class ParsedQuery:
     def __init__(self, text: str, folder: Path) -> None:
         self._folder = folder
-        self.nodes: list[Node] = []
+        self.nodes: list[ParseTree] = []
         self._tree = self._parse(text)
         self.references: dict[str, Reference] = {}
         """By the name of the relation that stands for each in `sql`."""
@@ -62,14 +61,14 @@ class ParsedQuery:
         joined = {name for node in self.nodes for name in node.get("using_columns", ())}
         return joined | {node["column_names"][-1] for node in self.nodes if "column_names" in node}
 
-    def _parse(self, text: str) -> Node:
-        def collect(node: Node) -> Node:
+    def _parse(self, text: str) -> ParseTree:
+        def collect(node: ParseTree) -> ParseTree:
             self.nodes.append(node)
             return node
 
         try:
             serialised = side_database().value("select json_serialize_sql(?)", text)
-            tree: Node = json.loads(serialised, object_hook=collect)
+            tree: ParseTree = json.loads(serialised, object_hook=collect)
         except RecursionError as error:
             raise Problem("it is nested too deeply") from error
         if tree["error"] and tree["error_type"] == "parser":
@@ -78,7 +77,7 @@ class ParsedQuery:
             raise Problem("it must be one SELECT, as a query can only read")
         return tree
 
-    def _read_name(self, node: Node) -> None:
+    def _read_name(self, node: ParseTree) -> None:
         name = ".".join(node["qualified_name"]["path"])
         if not (Path(name).suffix or (self._folder / name).is_file()):
             raise Problem(
@@ -88,7 +87,7 @@ class ParsedQuery:
         node["alias"] = node["alias"] or Path(name).name.partition(".")[0]  # as DuckDB does
         self._stand_in(node, [name], {})
 
-    def _read_function(self, node: Node) -> None:
+    def _read_function(self, node: ParseTree) -> None:
         function = node["function"]["function_name"]
         if function in _GENERATORS:
             return
@@ -101,7 +100,7 @@ class ParsedQuery:
             raise Problem(f"{function}() must be given its files' names in quotes")
         self._stand_in(node, names, _layout(function, dict(map(_option, options))))
 
-    def _stand_in(self, node: Node, names: list[str], layout: dict[str, Any]) -> None:
+    def _stand_in(self, node: ParseTree, names: list[str], layout: dict[str, Any]) -> None:
         if any("://" in name for name in names):
             raise Problem("it names a URL, but can read only local files")
         reference = Reference(tuple(path_from(self._folder, name) for name in names), layout)
@@ -113,7 +112,7 @@ class ParsedQuery:
         node.update(kept, type="BASE_TABLE", table_name=relation)
 
 
-def _ctes(node: Node) -> list[Node]:
+def _ctes(node: ParseTree) -> list[ParseTree]:
     return node.get("cte_map", {}).get("map", [])
 
 
@@ -134,7 +133,7 @@ def _layout(function: str, options: dict[str, Any]) -> dict[str, Any]:
     return layout
 
 
-def _option(argument: Node) -> tuple[str, Any]:
+def _option(argument: ParseTree) -> tuple[str, Any]:
     """Read `key = value` or `key := value`."""
     expression = argument["expression"]
     if expression["type"] == "COMPARE_EQUAL" and "column_names" in expression["left"]:
@@ -142,7 +141,7 @@ def _option(argument: Node) -> tuple[str, Any]:
     return (argument.get("name") or expression["alias"]).lower(), _constant(expression)
 
 
-def _constant(node: Node) -> Any:
+def _constant(node: ParseTree) -> Any:
     """Return text, a truth or a list of those. None for anything else."""
     if node.get("function_name") == "list_value":
         return [_constant(argument["expression"]) for argument in node["arguments"]]

@@ -7,7 +7,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pipelines.sources.tables.operands import (
-    Node,
     children,
     evident_kind,
     is_choice,
@@ -16,6 +15,7 @@ from pipelines.sources.tables.operands import (
 from pipelines.sources.tables.rows import Rows
 from pipelines.sources.tables.spellings import NUMBER, TIME
 from pipelines.sources.tables.table import loosely
+from pipelines.warehouse.database import ParseTree
 
 _MEASURING = {
     *("sum", "avg", "mean", "median", "min", "max", "greatest", "least", "quantile_cont"),
@@ -32,7 +32,7 @@ Columns = Sequence[tuple[Rows, str]]
 class Usage:
     """It goes by a column's name, whichever file has it."""
 
-    def __init__(self, nodes: Sequence[Node], id_columns: Collection[str]) -> None:
+    def __init__(self, nodes: Sequence[ParseTree], id_columns: Collection[str]) -> None:
         self._measured: set[str] = set()
         self._as_numbers: set[str] = set()
         self._as_times: set[str] = set()
@@ -71,7 +71,7 @@ class Usage:
             return [rows.read(name, NUMBER) for rows, name in columns]
         return texts
 
-    def _note(self, node: Node) -> None:
+    def _note(self, node: ParseTree) -> None:
         operands = list(children(node.get("arguments", node)))  # not a window's or ORDER BY's
         names, function = _names(operands), node.get("function_name")
         kinds = [kind for operand, kind in typed_operands(node, None, None) if _names([operand])]
@@ -95,18 +95,18 @@ class Usage:
             self._as_text |= names
 
 
-def _names(nodes: Iterable[Node]) -> set[str]:
+def _names(nodes: Iterable[ParseTree]) -> set[str]:
     return {loosely(node["column_names"][-1]) for node in nodes if node["class"] == "COLUMN_REF"}
 
 
-def _with_sources(names: set[str], aliased: Sequence[Node]) -> set[str]:
+def _with_sources(names: set[str], aliased: Sequence[ParseTree]) -> set[str]:
     """Add the columns that these are made from, however many times they were renamed."""
     making = (node for node in aliased if loosely(node["alias"]) in names)
     sources = {name for node in making for name in _names(_within(node))}
     return names if sources <= names else _with_sources(names | sources, aliased)
 
 
-def _within(node: Node) -> Iterator[Node]:
+def _within(node: ParseTree) -> Iterator[ParseTree]:
     yield node
     for child in children(node):
         yield from _within(child)

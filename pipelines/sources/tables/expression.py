@@ -10,11 +10,11 @@ from contextlib import contextmanager
 
 from pipelines.sources.tables import limits
 from pipelines.sources.tables.long_lists import gather_chain, pack_list
-from pipelines.sources.tables.operands import Node, column_name, typed_operands
+from pipelines.sources.tables.operands import column_name, typed_operands
 from pipelines.sources.tables.rows import Reading, Rows
 from pipelines.sources.tables.side import MISTAKES
 from pipelines.sources.tables.spellings import NUMBER, TRUTH, Kind
-from pipelines.warehouse.database import Database
+from pipelines.warehouse.database import Database, ParseTree
 from recsys.errors import Problem
 
 _FORBIDDEN = {"SUBQUERY", "STAR", "WINDOW", "PARAMETER", "POSITIONAL_REFERENCE", "LAMBDA"}
@@ -87,7 +87,7 @@ class Expression:
             rewritten: str = self._db.value("select json_deserialize_sql(?)", json.dumps(tree))
         return rewritten.partition(" WHERE ")[2]
 
-    def _rewrite(self, node: Node, kind: Kind | None) -> None:
+    def _rewrite(self, node: ParseTree, kind: Kind | None) -> None:
         self._parts += 1
         if self._parts > limits.EXPRESSION_PARTS:
             raise Problem(
@@ -107,12 +107,12 @@ class Expression:
         for operand, its_kind in operands:
             self._rewrite(operand, its_kind)
 
-    def _parse_part(self, text: str) -> Node:
-        part: Node = self._parse(f"select {text}")["statements"][0]["node"]["select_list"][0]
+    def _parse_part(self, text: str) -> ParseTree:
+        part: ParseTree = self._parse(f"select {text}")["statements"][0]["node"]["select_list"][0]
         return part
 
-    def _parse(self, query: str) -> Node:
-        tree: Node = json.loads(self._db.value("select json_serialize_sql(?)", query))
+    def _parse(self, query: str) -> ParseTree:
+        tree: ParseTree = json.loads(self._db.value("select json_serialize_sql(?)", query))
         if tree["error"]:
             raise self._refusal(tree["error_message"].splitlines()[0])
         return tree

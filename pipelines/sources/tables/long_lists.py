@@ -3,11 +3,11 @@
 import json
 from collections.abc import Callable
 
-from pipelines.sources.tables.operands import Node, column_name, evident_kind
+from pipelines.sources.tables.operands import column_name, evident_kind
 from pipelines.sources.tables.spellings import Kind
-from pipelines.warehouse.database import literal
+from pipelines.warehouse.database import ParseTree, literal
 
-Parse = Callable[[str], Node]
+Parse = Callable[[str], ParseTree]
 
 _LONG = 100
 _CHAINS = {
@@ -16,12 +16,12 @@ _CHAINS = {
 }
 
 
-def gather_chain(node: Node, parse: Parse) -> None:
+def gather_chain(node: ParseTree, parse: Parse) -> None:
     """Turn a long `a = 1 or a = 2 ...` into `a in (1, 2, ...)`, and likewise `!=` and `and`."""
     if node["type"] not in _CHAINS:
         return
     comparison, template = _CHAINS[node["type"]]
-    alike: dict[object, list[Node]] = {}
+    alike: dict[object, list[ParseTree]] = {}
     for term in node["children"]:
         is_link = term["type"] == comparison and _is_plain(term["right"])
         if is_link and (name := column_name(term["left"])):
@@ -37,7 +37,7 @@ def gather_chain(node: Node, parse: Parse) -> None:
             node["children"] = [gathered, *others]
 
 
-def pack_list(node: Node, kind: Kind | None, parse: Parse) -> bool:
+def pack_list(node: ParseTree, kind: Kind | None, parse: Parse) -> bool:
     """Turn a long `in` list, of values of one kind, into a search of one value, if it can be."""
     sought, *listed = node["children"]
     if len(listed) < _LONG or not all(map(_is_plain, listed)):
@@ -50,5 +50,5 @@ def pack_list(node: Node, kind: Kind | None, parse: Parse) -> bool:
     return True
 
 
-def _is_plain(node: Node) -> bool:
+def _is_plain(node: ParseTree) -> bool:
     return node.get("literal", {}).get("kind") in ("STRING", "INTEGER", "NUMERIC")

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pipelines.sources.tables.spellings import NUMBER, TIME, TRUTH, Kind
-
-Node = dict[str, Any]
-"""Part of DuckDB's parse tree."""
+from pipelines.warehouse.database import ParseTree
 
 _ARITHMETIC = {
     *("+", "-", "*", "/", "//", "%", "^", "**", "abs", "round", "floor", "ceil", "ceiling"),
@@ -26,7 +24,7 @@ _NUMERIC_TYPE = re.compile(r"(?!interval).*int.*|double|float.*|real|decimal|num
 _NUMERAL = re.compile(r"-?[\d.]+")
 
 
-def column_name(node: Node) -> str | None:
+def column_name(node: ParseTree) -> str | None:
     """Return the column that a node names. Outside quotes, `current_date` is not one."""
     if node["class"] != "COLUMN_REF":
         return None
@@ -36,8 +34,8 @@ def column_name(node: Node) -> str | None:
 
 
 def typed_operands(
-    node: Node, own: Kind | None, time_column: str | None
-) -> list[tuple[Node, Kind | None]]:
+    node: ParseTree, own: Kind | None, time_column: str | None
+) -> list[tuple[ParseTree, Kind | None]]:
     """Pair each operand with its kind, given that the node must be of kind `own`. None is text."""
     conditions, operands = _conditions_and_operands(node)
     kind = _shared_kind(node, operands, own, time_column)
@@ -45,7 +43,7 @@ def typed_operands(
     return truths + [(operand, kind) for operand in operands]
 
 
-def _conditions_and_operands(node: Node) -> tuple[list[Node], list[Node]]:
+def _conditions_and_operands(node: ParseTree) -> tuple[list[ParseTree], list[ParseTree]]:
     if node["class"] == "CASE":
         checks = node["case_checks"]
         results = [*(check["then_expr"] for check in checks), node["else_expr"]]
@@ -59,7 +57,7 @@ def _conditions_and_operands(node: Node) -> tuple[list[Node], list[Node]]:
 
 
 def _shared_kind(
-    node: Node, operands: Sequence[Node], own: Kind | None, time_column: str | None
+    node: ParseTree, operands: Sequence[ParseTree], own: Kind | None, time_column: str | None
 ) -> Kind | None:
     function = node.get("function_name")
     if node["class"] == "CAST":
@@ -80,13 +78,13 @@ def _shared_kind(
     return None if has_words or "" in map(_text, operands) else NUMBER
 
 
-def is_choice(node: Node) -> bool:
+def is_choice(node: ParseTree) -> bool:
     """Whether a node's value is that of one of its operands."""
     is_function = node.get("function_name") in {"if", *_CHOICES}
     return is_function or node["type"] in ("CASE_EXPR", "OPERATOR_COALESCE")
 
 
-def evident_kind(node: Node) -> Kind | None:
+def evident_kind(node: ParseTree) -> Kind | None:
     """Return what an expression is, where that shows without the data."""
     if (text := _text(node)) is not None:
         return TIME if re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?", text) else None
@@ -104,21 +102,21 @@ def evident_kind(node: Node) -> Kind | None:
     return TIME if function in _CLOCK_FUNCTIONS or function == "date_trunc" else None
 
 
-def _is_temporal(node: Node) -> bool:
+def _is_temporal(node: ParseTree) -> bool:
     is_interval = _INTERVAL.fullmatch(node.get("function_name") or _type_name(node))
     return bool(is_interval) or evident_kind(node) is TIME
 
 
-def _type_name(node: Node) -> str:
+def _type_name(node: ParseTree) -> str:
     return node["type_expr"]["type_name"].lower() if node["class"] == "CAST" else ""
 
 
-def _text(node: Node) -> str | None:
+def _text(node: ParseTree) -> str | None:
     is_text = node["class"] == "CONSTANT" and node["literal"]["kind"] == "STRING"
     return node["literal"]["text"] if is_text else None
 
 
-def children(parent: Node | list[Any]) -> Iterator[Node]:
+def children(parent: ParseTree | list[Any]) -> Iterator[ParseTree]:
     for child in parent.values() if isinstance(parent, dict) else parent:
         if isinstance(child, dict) and "class" in child:
             yield child
