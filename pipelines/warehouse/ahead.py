@@ -1,8 +1,9 @@
 """Makes steps two at a time, as those of a small study leave cores idle."""
 
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import psutil
 
@@ -41,7 +42,8 @@ def work_ahead(build: Build) -> None:
 def _make_in_pairs(pool: ThreadPoolExecutor, idle: list[Build]) -> None:
     plan, done = idle[0].plan, set[str]()
     waiting = {step.name: _needs(plan, step) for step in _most_awaited_first(plan)}
-    running = {pool.submit(_import_libraries): (_LIBRARIES, idle.pop())}
+    running: dict[Future[Any], tuple[str, Build]] = {}
+    running[pool.submit(_import_libraries)] = _LIBRARIES, idle.pop()
     while True:
         for name in [name for name, needs in waiting.items() if needs <= done][: len(idle)]:
             del waiting[name]
@@ -57,9 +59,10 @@ def _make_in_pairs(pool: ThreadPoolExecutor, idle: list[Build]) -> None:
             idle.append(build)
 
 
-def _import_libraries() -> object:
+def _import_libraries() -> None:
     """Threads that import parts of one package at once can each find it half made."""
-    return import_module("recsys.kernel"), import_module("sklearn")
+    for module in ("recsys.kernel", "sklearn.feature_extraction.text", "sklearn.ensemble"):
+        import_module(module)
 
 
 def _needs(plan: Plan, step: Step) -> set[str]:
