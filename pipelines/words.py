@@ -1,5 +1,6 @@
 """How figures and names are written in sentences, wherever a template writes them."""
 
+from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -18,9 +19,14 @@ class DisplayNames:
         self._algorithms = dict(db.rows("select recommender, algorithm from lineup"))
 
     def __call__(self, name: str) -> str:
-        popular = [other for other, algorithm in self._algorithms.items() if algorithm == "popular"]
-        plain = "bestsellers" if popular == [name] else name.strip("()")
-        return name if plain in self._algorithms else plain
+        return display_name(name, self._algorithms)
+
+
+def display_name(name: str, algorithms: Mapping[str, str]) -> str:
+    """`algorithms` has each recommender's, by its name."""
+    popular = [other for other, algorithm in algorithms.items() if algorithm == "popular"]
+    plain = "bestsellers" if popular == [name] else name.strip("()")
+    return name if plain in algorithms else plain
 
 
 @cache

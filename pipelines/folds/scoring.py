@@ -21,6 +21,10 @@ LEARNING_DEPS = (
 """What tuning and learnt hybrids read."""
 
 
+class MetricFailure(Problem):
+    """The user's own metric is at fault, whichever recommender was being scored."""
+
+
 def can_learn(build: Build) -> bool:
     """Return whether the validation fold has enough users."""
     return build.db.value(
@@ -50,6 +54,8 @@ def user_values(
             "group by user_code order by user_code"
         )
     except MISTAKES as error:
-        raise Problem(f"the primary metric, from protocol.metrics, failed: {error}") from error
+        raise MetricFailure(
+            f"the primary metric, from protocol.metrics, failed: {error}"
+        ) from error
     db.run(f"truncate {purpose}.lists")
     return values

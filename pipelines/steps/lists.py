@@ -9,6 +9,7 @@ from itertools import count
 
 from pipelines.folds.purposes import Purpose, Stage, code_of, qualified
 from pipelines.folds.rankings import lists_frame
+from pipelines.folds.scoring import MetricFailure
 from pipelines.folds.tasks import Task, read_cue_tasks, read_tasks, task_deps
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
@@ -170,6 +171,8 @@ class ListSteps:
 def blamed(recommender: str) -> Iterator[None]:
     try:
         yield
+    except MetricFailure:
+        raise
     except Problem as problem:
         raise Problem(f"recommender {recommender}: {problem}") from problem
 

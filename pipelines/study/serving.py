@@ -9,6 +9,7 @@ from pipelines.sources.files import Name, Sql
 from pipelines.study.lineup import Member
 from pipelines.study.options import TimeZone
 from pipelines.study.protocol import Protocol
+from pipelines.words import display_name
 from recsys.settings import Settings, require_known
 
 Design: TypeAlias = Literal["split", "interleave"]
@@ -32,9 +33,10 @@ class Experiment(Settings):
 
 
 def servable(name: str, key: str, lineup: Sequence[Member], protocol: Protocol) -> Member:
-    """Return the recommender that a key names. A yardstick's brackets may be left out."""
+    """Return the recommender that a key names, as the study file or as the report does."""
     members = {member.name: member for member in lineup}
-    name = f"({name})" if name not in members and f"({name})" in members else name
+    algorithms = {member.name: member.entry.algorithm for member in lineup}
+    name = {display_name(own, algorithms): own for own in members}.get(name, name)
     try:
         require_known("recommender", name, members)
     except ValueError as error:

@@ -147,7 +147,7 @@ def test_a_mistake_that_only_tuning_meets_is_explained(project):
     with_metric(project, "select max('x' || rank)::int from lists_within", primary="mine@3")
     project.configure(recommenders={"cf": {"algorithm": "user-knn", "tune": True}})
     project.write_pairs(random_pairs(users=80))
-    with pytest.raises(Problem, match=r"primary metric.* failed.*x3"):
+    with pytest.raises(Problem, match=r"^the primary metric.* failed.*x3"):
         project.built("trials")
 
 

@@ -85,7 +85,11 @@ def test_a_winner_is_three_standard_errors_above_chance(errors, outcome):
         (steady(top=0.498, cf=0.5, knn=0.499), "cannot tell", "No single recommender clearly"),
         (steady(cf=0.5, top=0.1), "collaborative", "with no other family to compare"),
         (steady(cf=0.5, top=0.499), "cannot tell", "clearly beats the bestsellers"),
-        (steady(cf=0.5, top=0.501, sup=0.1), "collaborative", "sellers; among the rest, coll"),
+        (
+            steady(cf=0.5, top=0.501, sup=0.1),
+            "collaborative",
+            "ones, collaborative filtering leads",
+        ),
     ],
 )
 def test_the_verdict_where_the_answer_is_known(scores, outcome, words):

@@ -38,6 +38,16 @@ def test_every_user_and_item_gets_a_list_and_so_do_unknown_visitors(project):
     assert [row[:5] for row in published if row[0]] == list(csv.reader(refitted.splitlines()))
 
 
+@pytest.mark.parametrize(
+    ("listed", "meant"),
+    [({}, "(bestsellers)"), ({"top": "popular"}, "top"), ({"bestsellers": "upa"}, "bestsellers")],
+)
+def test_a_recommender_goes_live_by_the_name_that_the_report_gives_it(project, listed, meant):
+    recommenders = {name: {"algorithm": algorithm} for name, algorithm in listed.items()}
+    project.configure(recommenders=recommenders, live={"recommender": "bestsellers"})
+    assert [member.name for member in Study.read(locate(project.file)).served()] == [meant]
+
+
 def test_the_verdicts_choice_goes_live_without_its_members(project):
     project.configure(
         recommenders={"mix": HYBRID | {"weights": {"cf": 1, "sup": 1}}}, live={"k": 3}
