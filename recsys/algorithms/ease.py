@@ -108,6 +108,7 @@ def _updated(change: Change, diagonal: Dense) -> tuple[Dense, Dense]:
         with B:     P2 = P1 - added' added,     added = S B P1,   S'S = inverse(I + B P1 B')
 
     Neither is formed. This returns what the users' scores need: B P2 = S' added, and diag(P2).
+    It overwrites the change's large arrays.
     """
     from scipy.linalg.blas import dgemm, dtrmm  # NumPy's BLAS would bring rival threads
 
@@ -121,7 +122,8 @@ def _updated(change: Change, diagonal: Dense) -> tuple[Dense, Dense]:
         return np.einsum("ij,ij->j", whole, whole)
 
     identity = np.eye(len(change.a_p))
-    b_p, b_p_a = change.a_p - change.m_p, change.a_p_a - change.m_p_a
+    b_p = np.subtract(change.a_p, change.m_p, out=change.m_p)
+    b_p_a = change.a_p_a - change.m_p_a
     b_p_b = b_p_a - change.m_p_a.T + change.m_p_m
 
     root = _inverse_root(identity - change.a_p_a)  # R
