@@ -58,9 +58,13 @@ def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
             for check in checks:
                 if check.step == name:
                     waiting += map(schemas.find, check.deps)
-    order = TopologicalSorter({name: step.deps for name, step in needed.items()}).static_order()
+    sorter = TopologicalSorter({name: step.deps for name, step in needed.items()})
+    order, live = list(sorter.static_order()), set[str]()
+    for name in order:
+        if name.startswith(("live.", "alike.")) or live.intersection(needed[name].deps):
+            live.add(name)
     return Plan(
-        {name: needed[name] for name in order},
+        {name: needed[name] for name in sorted(order, key=lambda name: name in live)},
         tuple(
             replace(check, deps=tuple(map(schemas.find, check.deps)))
             for check in checks
@@ -68,4 +72,5 @@ def plan(study: Study, wanted: Collection[str] = ()) -> Plan:
         ),
         is_thread_safe=not study.compute.scheduler
         and all(member.recommender.is_thread_safe for member in lists.members),
+        last=frozenset(live),  # so that the live fold is never in memory beside the others
     )

@@ -66,11 +66,13 @@ def _import_libraries() -> None:
 
 
 def _needs(plan: Plan, step: Step) -> set[str]:
-    """Return the steps that it and its blocking checks read."""
+    """Return the steps that it waits for, those that its blocking checks read among them."""
     needs = {*step.deps} if step.language == "sql" else {*step.deps, _LIBRARIES}
     for check in plan.checks_on(step.name):
         if check.blocking:
             needs.update(check.deps)
+    if step.name in plan.last:
+        needs.update(plan.steps.keys() - plan.last)
     return needs - {step.name}
 
 

@@ -61,6 +61,8 @@ class Plan:
     checks: tuple[Check, ...]
     is_thread_safe: bool = False
     """Whether two of its steps may be made at once, once the sources are read."""
+    last: frozenset[str] = frozenset()
+    """The steps that come after all the others, even those that they do not read."""
 
     def checks_on(self, step: str) -> list[Check]:
         return [check for check in self.checks if check.step == step]

@@ -70,6 +70,20 @@ def test_each_step_is_announced_once_and_on_the_callers_thread(project, made_ahe
     assert not any(steps[name].layer == "sources" for name in made_ahead)
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_live_fold_is_read_after_all_that_is_tested(project, monkeypatch, threads):
+    made, make = [], Build._make
+
+    def watched(build, step, recipe):
+        made.append(step.name)
+        return make(build, step, recipe)
+
+    monkeypatch.setattr(Build, "_make", watched)
+    monkeypatch.setattr("recsys.machine._threads", lambda: threads)
+    project.configure(live={"recommender": "cf"}).run()
+    assert made.index("live.training") > max(map(made.index, ["lists_sup", "verdict"]))
+
+
 def test_a_users_own_model_is_never_run_beside_another(project, made_ahead):
     (project.folder / "model.py").write_text(
         "class Model:\n"
