@@ -142,7 +142,7 @@ def test_an_experiment_goes_from_files_to_a_winner_though_runs_are_killed(tmp_pa
     killed("before")  # it published nothing
     killed("after")  # it published, but kept no record and pruned nothing
     take_from_side_a()
-    assert "wins" in shop.cli("run").stdout
+    assert "The winner is cf (side A)" in shop.cli("run").stdout
     looks = "select publication, round(mean_a * users), mean_b from experiment_looks"
     assert shop.rows(looks) == [(1, None, None), (2, 60, 0), (3, len(set(taken)), 0)]
     assert shop.rows("select winner from experiment") == [("cf",)]
