@@ -110,12 +110,12 @@ class Run:
         return digest(source_fingerprint(), self._settings, hashes)
 
     def _publish_anew(self) -> Publication:
-        from pipelines.report.page import page  # matplotlib is slow to import
-
         self._name_damage()
         self.read_inputs()
         work_ahead(self.build)
         built = self.build.ensure_all()
+        from pipelines.report.page import page  # matplotlib is slow to import
+
         self._watcher.step("results", len(built) + 1)
         modules = {module for step in self.build.plan.steps.values() for module in step.modules}
         code = Notes(libraries=libraries_of([page.__module__, *modules]))

@@ -26,7 +26,7 @@ LISTED_FOR: dict[Stage, tuple[Purpose, ...]] = {
 
 
 def code_of(purpose: Purpose) -> int:
-    """Return its number in tables of lists, where a name would take half the time to write."""
+    """Return its number in tables of lists, which take twice as long to write with names."""
     return get_args(Purpose).index(purpose)
 
 
