@@ -123,6 +123,48 @@ def dense_rows(
 
 
 @compiled
+def unpack(keys: Keys, columns: Places, scores: Floats) -> None:
+    bits = scores.view(np.int32)
+    for index in range(len(keys)):
+        columns[index] = keys[index]  # its low half
+        bits[index] = flip_negatives(-(keys[index] >> 32))
+
+
+@compiled
+def thin_columns(matrix: Sparse, width: int, k: int, lengths: Lengths) -> int:
+    """Move each column's k largest cells to the front, fill `lengths`, and return their sum."""
+    starts, columns, values = matrix
+    ordinals, counts = values.view(np.int32), np.zeros(width, np.int64)
+    for column in columns:
+        counts[column] += 1
+    ends, total = np.empty(width, np.uint64), 0
+    for column in range(width):
+        ends[column] = total
+        total += counts[column] if counts[column] > k else 0
+    # Only crowded columns are gathered. The others' keys land on one spare place.
+    keys, strides = np.empty(total + 1, np.int64), (counts > k).astype(np.uint64)
+    ends[counts <= k] = total
+    for row in range(len(lengths)):
+        for cell in range(starts[row], starts[row + 1]):
+            column = columns[cell]
+            keys[ends[column]] = _key(ordinals[cell], row)
+            ends[column] += strides[column]
+    limits = np.empty(width, np.int64)
+    for column in range(width):
+        end = np.int64(ends[column])
+        limits[column] = _limit(keys[end - counts[column] : end], k) if strides[column] else _LAST
+    kept = np.uint64(0)
+    for row in range(len(lengths)):
+        first = kept
+        for cell in range(starts[row], starts[row + 1]):
+            column, ordinal = columns[cell], ordinals[cell]
+            columns[kept], ordinals[kept] = column, ordinal
+            kept += np.uint64(_key(ordinal, row) <= limits[column])
+        lengths[row] = kept - first
+    return kept
+
+
+@compiled
 def product_cells(left: Sparse, right: Right, wanted: Sparse, width: int, rows: int) -> None:
     """Fill the values of the first `rows` of `wanted` with those cells of `left @ right`."""
     starts, columns, values = wanted
@@ -314,29 +356,35 @@ def _shortlist(ordinals: Ordinals, floor: int, k: int, peaks: Ordinals, keys: Ke
 @compiled
 def _keep_best(keys: Keys, best: Keys) -> int:
     """Copy the lowest of the distinct `keys` into `best`, in no order; return how many fit."""
-    k = len(best)
-    limit, within = _LAST, len(keys)
-    if within > k:
-        low, high = _LAST, -_LAST
-        for index in range(len(keys)):
-            low, high = min(low, keys[index]), max(high, keys[index])
-        while within != k:
-            limit = (low >> 1) + (high >> 1) + (low & high & 1)
-            # Moving to a real key skips the wide gaps that tied scores leave between them.
-            within, below, above = 0, low, high
-            for index in range(len(keys)):
-                key = keys[index]
-                within += key <= limit
-                below = max(below, key if key <= limit else low)
-                above = min(above, high if key <= limit else key)
-            if within > k:
-                high = below
-            else:
-                low = above
-        kept = 0
+    if len(keys) > len(best):
+        limit, kept = _limit(keys, len(best)), 0
         for index in range(len(keys)):
             keys[np.uint64(kept)] = keys[index]
             kept += keys[index] <= limit
-    for index in range(within):
+        keys = keys[:kept]
+    for index in range(len(keys)):
         best[index] = keys[index]
-    return within
+    return len(keys)
+
+
+@compiled
+def _limit(keys: Keys, k: int) -> int:
+    """Return a number that exactly k of the `keys` do not pass. They are distinct, and more."""
+    low, high = _LAST, -_LAST
+    for index in range(len(keys)):
+        low, high = min(low, keys[index]), max(high, keys[index])
+    while True:
+        limit = (low >> 1) + (high >> 1) + (low & high & 1)
+        # Moving to a real key skips the wide gaps that tied scores leave between them.
+        within, below, above = 0, low, high
+        for index in range(len(keys)):
+            key = keys[index]
+            within += key <= limit
+            below = max(below, key if key <= limit else low)
+            above = min(above, high if key <= limit else key)
+        if within == k:
+            return limit
+        if within > k:
+            high = below
+        else:
+            low = above

@@ -34,7 +34,9 @@ def on_one_thread() -> Iterator[None]:
         _one_thread.reset(token)
 
 
-def in_blocks(work: Callable[[int, int], T], rows: int, steps: float) -> list[T]:
+def in_blocks(
+    work: Callable[[int, int], T], rows: int, steps: float, most_rows: int = _MOST_ROWS
+) -> list[T]:
     """Return `work(start, stop)` for ranges that cover the rows, computed on every thread.
 
     `steps` is a rough count of the additions and comparisons that all the rows take.
@@ -42,7 +44,7 @@ def in_blocks(work: Callable[[int, int], T], rows: int, steps: float) -> list[T]
     affordable, given_up = min(rows, int(steps / _BLOCK_STEPS)), _pair_given_up.get()
     threads = max(1, min(_threads(), affordable))
     each = min(_BLOCKS_PER_THREAD, affordable // threads) if threads > 1 else 1
-    blocks = max(threads * each, ceil(rows / _MOST_ROWS))
+    blocks = max(threads * each, ceil(rows / min(most_rows, _MOST_ROWS)))
     edges = np.linspace(0, rows, blocks + 1).astype(int).tolist()
     waiting, done = iter(range(blocks)), {}
 

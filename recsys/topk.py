@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recsys.machine import in_blocks, require_memory
 from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows, one_hot
@@ -12,6 +13,7 @@ from recsys.operands import arrays, product_work, require_fit, right_arrays
 
 _BYTES_PER_PLACE = 32  # the result, and the matrices that callers make of it
 _STEPS_PER_PLACE = 32  # choosing and sorting
+_BLOCK_PLACES = 2**18  # keeps a block's keys in the cache
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,23 @@ def nearest(similarity: Product, k: int, first: int = 0) -> Csr:
     return _best(similarity, k, selves, None, in_order=False).matrix()
 
 
+def thin_columns(matrix: Csr, k: int) -> Csr:
+    """Keep each column's k largest cells, of which none may be negative. Lower rows win ties.
+
+    It overwrites the matrix, and is three times as fast as ranking the transpose.
+    """
+    from recsys import kernel
+
+    (starts, columns, values), (height, width) = arrays(matrix), matrix.shape
+    lengths = np.zeros(height, np.int64)
+    kept = kernel.thin_columns((starts, columns, values), width, k, lengths)
+    return from_rows(lengths, columns[:kept].view(np.int32), values[:kept], width)
+
+
 def _best(
     scores: Scores, k: int, exclude: Csr | None, allowed: Mask | None, *, in_order: bool
 ) -> Ranking:
-    from recsys.kernel import flip_negatives
+    from recsys.kernel import unpack
 
     height, width = scores.shape
     k = min(k, width)
@@ -102,24 +117,40 @@ def _best(
         Csr(scores.shape) if exclude is None else exclude,
         np.ones(width, bool) if allowed is None else np.array(allowed, bool),
     )
+    lengths = np.zeros(height, np.int64)
+    columns, values = np.empty(height * k, np.int32), np.empty(height * k, np.float32)
 
-    def rank(start: int, stop: int) -> Ranking:
-        lengths = np.zeros(stop - start, np.int64)
-        keys = select(start, stop, k, lengths) if k else lengths[:0]
+    def rank(start: int, stop: int) -> slice:
+        keys = select(start, stop, k, lengths[start:stop]) if k else lengths[:0]
         if in_order:
-            keys = _sorted_rows(keys, lengths)
-        values = flip_negatives(-(keys >> 32).astype(np.int32)).view(np.float32)
-        return Ranking(lengths, keys.astype(np.int32), values, width)  # a key's low half
+            keys = _sorted_rows(keys, lengths[start:stop])
+        places = slice(start * k, start * k + len(keys))
+        unpack(keys, columns[places], values[places])
+        return places
 
     steps: float = height * (width + k * _STEPS_PER_PLACE)
     if isinstance(scores, Product):
         steps += product_work(scores.left, scores.right)
-    return Ranking.stack(in_blocks(rank, height, steps))
+    filled = in_blocks(rank, height, steps, most_rows=_BLOCK_PLACES // max(k, 1) + 1)
+    return Ranking(lengths, _closed_up(columns, filled), _closed_up(values, filled), width)
+
+
+def _closed_up(array: NDArray[Any], filled: Sequence[slice]) -> NDArray[Any]:
+    """Move the filled parts together in place, as fresh memory can cost more than the ranking."""
+    end = 0
+    for part in filled:
+        array[end : end + part.stop - part.start] = array[part]
+        end += part.stop - part.start
+    array.resize(end, refcheck=False)
+    return array
 
 
 def _sorted_rows(keys: Ints, lengths: Ints) -> Ints:
     """Pad the rows to one length, so that NumPy sorts them all in one call."""
-    filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
+    longest = lengths.max(initial=0)
+    if len(keys) == len(lengths) * longest:
+        return np.sort(keys.reshape(len(lengths), longest)).ravel()
+    filled = np.arange(longest) < lengths[:, None]
     padded = np.full(filled.shape, np.iinfo(np.int64).max)
     padded[filled] = keys
     padded.sort()

@@ -6,7 +6,7 @@ from recsys.content import Content
 from recsys.contract import NEIGHBOURS, RECENCIES, Effort, Neighbourhood, Scorer, Training
 from recsys.matrices import inverse_power, row_sums, scaled
 from recsys.settings import Count
-from recsys.topk import Product, nearest
+from recsys.topk import Product, nearest, thin_columns
 
 Power = Annotated[float, Field(ge=0, le=3)]  # higher powers underflow 32-bit floats
 
@@ -31,6 +31,5 @@ class Rp3Beta(Neighbourhood):
         to_users = scaled(by_item, columns=inverse_power(row_sums(matrix), self.alpha))
         discounts = inverse_power(row_sums(by_item), self.beta)
         walks = nearest(Product(to_users, matrix, discounts), self.neighbours)
-        arrivals = scaled(walks, rows=inverse_power(row_sums(walks))).T.tocsr()
-        weights = nearest(Product.of(arrivals), self.neighbours).T.tocsr()
+        weights = thin_columns(scaled(walks, rows=inverse_power(row_sums(walks))), self.neighbours)
         return lambda histories: Product(histories.items, weights)
