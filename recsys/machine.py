@@ -5,6 +5,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from math import ceil
+from pathlib import Path
 from threading import Event, RLock
 from typing import TypeVar
 
@@ -32,6 +33,18 @@ def on_one_thread() -> Iterator[None]:
         yield
     finally:
         _one_thread.reset(token)
+
+
+def numpy_on_one_thread() -> AbstractContextManager[object]:
+    """For work on several threads, where those of NumPy's BLAS would spin for each other.
+
+    SciPy's own BLAS keeps its threads: it holds the GIL, and so has the cores to itself.
+    """
+    from threadpoolctl import ThreadpoolController
+
+    pools, folder = ThreadpoolController(), str(Path(np.__file__).resolve().parent)
+    own = [pool["filepath"] for pool in pools.info() if pool["filepath"].startswith(folder)]
+    return pools.select(filepath=own).limit(limits=1)
 
 
 def in_blocks(

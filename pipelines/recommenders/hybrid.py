@@ -117,13 +117,16 @@ class Hybrid(Recommender):
         """Yield what it learnt; then the same without content, and without behaviour."""
         if not can_learn(job.build):
             return
-        whole = self._learnt(job)
-        yield Working("nothing", whole, self.of[whole.best_member])
         families = [job.colleagues.tuned(job.build, name).family for name in self.of]
         # Otherwise the loss of one side could be that of a member which reads the other.
-        if "other" in families or not {"collaborative", "content"} <= set(families):
+        has_sides = "other" not in families and {"collaborative", "content"} <= set(families)
+        # These come first, as the step that makes its lists may be learning meanwhile.
+        test = kept_pools(job, self.of, "test") if has_sides else None
+        whole = self._learnt(job)
+        yield Working("nothing", whole, self.of[whole.best_member])
+        if test is None:
             return
-        validation, test = (kept_pools(job, self.of, stage) for stage in ("validation", "test"))
+        validation = kept_pools(job, self.of, "validation")
         (task,), (pool,) = validation.tasks, validation.pools
         for without, left in _FAMILIES_LEFT_WITHOUT.items():
             kept = np.isin(families, left)
@@ -140,11 +143,13 @@ class Hybrid(Recommender):
             yield Working(without, learnt, best_member, _sample_scores(job, test, kept, learnt))
 
     def _learnt(self, job: Job) -> Learnt:
-        kept = job.build.load(_kept, job.name)
-        if "learnt" not in kept:
+        """Its lists and its workings are two steps, which share what it has learnt."""
+
+        def learnt() -> Learnt:
             validation = kept_pools(job, self.of, "validation")
-            kept["learnt"] = _learn(job.build, validation.tasks[0], validation.pools[0])
-        return kept["learnt"]
+            return _learn(job.build, validation.tasks[0], validation.pools[0])
+
+        return job.build.once(Learnt, [job.name], learnt)
 
     def _fused(self, job: Job, task: Task, fuse: Combiner) -> Ranking:
         depth = job.depth_of(task)
@@ -178,8 +183,3 @@ def _sample_scores(job: Job, test: Pools, members: Mask, learnt: Learnt) -> Floa
         tasks.append(replace(task, fold=part.fold))
         lists.append(part.ranked(learnt.combine(part), job.depth))
     return user_values(job.build, "sample", tasks, lists)[: len(sample)]
-
-
-def _kept(build: Build, name: str) -> dict[str, Learnt]:
-    """A hybrid's lists and its workings are two steps, which share what it has learnt."""
-    return {}

@@ -15,7 +15,6 @@ from pipelines.folds.rankings import read_ranking
 from pipelines.folds.tasks import Task, read_tasks
 from pipelines.recommenders.job import Job
 from pipelines.scratch import scratch_folder
-from pipelines.warehouse.build import Build
 from recsys.hybrid import POOLED_DEPTH, Pool
 from recsys.matrices import Floats, Ints
 from recsys.topk import Ranking
@@ -33,10 +32,7 @@ class Pools:
 
 def kept_pools(job: Job, members: Sequence[str], stage: Stage) -> Pools:
     """Return a stage's pools. They are made once a run, for the hybrid's lists and its workings."""
-    kept = job.build.load(_kept, job.name, stage)
-    if "pools" not in kept:
-        kept["pools"] = _scored_pools(job, members, stage)
-    return kept["pools"]
+    return job.build.once(Pools, (job.name, stage), lambda: _scored_pools(job, members, stage))
 
 
 def live_pools(job: Job, members: Sequence[str]) -> Iterator[Pool]:
@@ -100,7 +96,3 @@ def _stored(file: Path, place: int) -> Floats:
     """Return one member's scores for one task, as ways x pairs."""
     with np.load(file) as arrays:
         return arrays[f"arr_{place}"]
-
-
-def _kept(build: Build, name: str, stage: Stage) -> dict[str, Pools]:
-    return {}

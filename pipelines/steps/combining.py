@@ -46,7 +46,7 @@ def combining_step(study: Study, lists: ListSteps) -> Step:
         description="Each learnt hybrid, whole and in part, with its test users' scores in order.",
         definition=json.dumps([json.loads(step.definition) for step in own], indent=2),
         make=make,
-        deps=tuple(dep for step in own for dep in (step.name, *step.deps, "sample.list_metrics")),
+        deps=tuple(dep for step in own for dep in (*step.deps, "sample.list_metrics")),
         inputs=tuple(path for step in own for path in step.inputs),
         columns={name: column.meaning for name, column in _COLUMNS.items()},
         published=False,

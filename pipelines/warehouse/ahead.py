@@ -11,7 +11,7 @@ from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import OutOfMemory
 from pipelines.warehouse.step import Plan, Step
 from recsys.errors import Problem
-from recsys.machine import has_two_threads, pair_of_threads
+from recsys.machine import has_two_threads, numpy_on_one_thread, pair_of_threads
 
 _MOST_ROWS = 2_000_000  # with more, one step keeps the cores busy, and two might not fit
 _LEAST_FREE_BYTES = 4e9
@@ -34,6 +34,7 @@ def work_ahead(build: Build) -> None:
             suppress(Problem, MemoryError, OutOfMemory),
             build.twin() as one,
             build.twin() as other,
+            numpy_on_one_thread(),
             pair_of_threads() as pool,
         ):
             _make_in_pairs(pool, [one, other])
@@ -67,7 +68,9 @@ def _import_libraries() -> None:
 
 def _needs(plan: Plan, step: Step) -> set[str]:
     """Return the steps that it waits for, those that its blocking checks read among them."""
-    needs = {*step.deps} if step.language == "sql" else {*step.deps, _LIBRARIES}
+    needs = {*step.deps}
+    if step.language != "sql" and step.layer not in ("settings", "sources"):
+        needs.add(_LIBRARIES)
     for check in plan.checks_on(step.name):
         if check.blocking:
             needs.update(check.deps)
@@ -82,4 +85,4 @@ def _most_awaited_first(plan: Plan) -> list[Step]:
     for step in reversed(list(plan.steps.values())):
         for dep in step.deps:
             chains[dep] = max(chains[dep], chains[step.name] + 1)
-    return sorted(plan.steps.values(), key=lambda step: -chains[step.name])
+    return sorted(plan.steps.values(), key=lambda step: (-chains[step.name], -len(step.deps)))

@@ -123,10 +123,14 @@ class Build:
 
     def load(self, read: Callable[..., T], *arguments: object) -> T:
         """Return `read(self, *arguments)`, computed once for all the steps of this run."""
-        key = read, tuple(map(repr, arguments))
+        return self.once(read, arguments, lambda: read(self, *arguments))
+
+    def once(self, kind: object, arguments: Iterable[object], compute: Callable[[], T]) -> T:
+        """The same, for a value that these arguments name but do not suffice to compute."""
+        key = kind, tuple(map(repr, arguments))
         with self._loading[key]:
             if key not in self._loaded:
-                self._loaded[key] = read(self, *arguments)
+                self._loaded[key] = compute()
             return self._loaded[key]
 
     def unload(self, argument: object) -> None:
