@@ -1,12 +1,13 @@
 """One run of a study, from the lock to the publication."""
 
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
-from pipelines.garbage import seldom_collected
+from pipelines.interpreter import seldom_collected, short_turns
 from pipelines.live.ledger import Ledger
 from pipelines.live.publishing import add_experiments
 from pipelines.report.headline import headline
@@ -32,6 +33,7 @@ from pipelines.warehouse.step import Plan
 from pipelines.watcher import Watcher
 
 T = TypeVar("T")
+_PAGE = "pipelines.report.page"
 
 
 class Run:
@@ -114,24 +116,15 @@ class Run:
         self.read_inputs()
         work_ahead(self.build)
         built = self.build.ensure_all()
-        from pipelines.report.page import page  # matplotlib is slow to import
-
         self._watcher.step("results", len(built) + 1)
         modules = {module for step in self.build.plan.steps.values() for module in step.modules}
-        code = Notes(libraries=libraries_of([page.__module__, *modules]))
+        code = Notes(libraries=libraries_of([_PAGE, *modules]))
         notes = Notes.merged([code, *(step.notes for step in built.values())])
         unrepeatable = {
             name: step.version for name, step in built.items() if not step.notes.repeatable
         }
         with self.folder.publishing() as staging:
-            write_results(self.build, self._provenance(notes), self.folder, staging)
-            add_experiments(self.study, self.build, Ledger(self.folder), staging)
-            with (
-                self.build.db.checkpointing(),
-                Database(staging / RESULTS, read_only=True) as results,
-            ):
-                (staging / REPORT).write_text(page(results), "utf-8")
-                summary = headline(results)
+            summary = self._write(staging, self._provenance(notes))
             Manifest(
                 fingerprint=self._fingerprint(self._files, unrepeatable),
                 headline=summary,
@@ -144,6 +137,25 @@ class Run:
                 ),
             ).write(staging)
         return self.folder.publications()[-1]
+
+    def _write(self, staging: Path, provenance: Provenance) -> str:
+        """Write the results and the report, and return the headline.
+
+        Python draws the report while DuckDB writes, first the results and then its own log.
+        """
+        with self.build.twin() as writer, ThreadPoolExecutor(1) as meanwhile:
+            written = meanwhile.submit(write_results, writer, provenance, self.folder, staging)
+            logged = meanwhile.submit(writer.db.run, "checkpoint")
+            from pipelines.report import page  # matplotlib is slow to import
+
+            drawn = page.figures(self.build.db)
+            written.result()
+            add_experiments(self.study, self.build, Ledger(self.folder), staging)
+            with Database(staging / RESULTS, read_only=True) as results:
+                (staging / REPORT).write_text(page.page(results, drawn), "utf-8")
+                summary = headline(results)
+            logged.result()
+        return summary
 
     def _provenance(self, notes: Notes) -> Provenance:
         noted = (self.inputs[path] for path in notes.files)
@@ -172,7 +184,7 @@ def start_run(
     accept_shrink: bool = False,
 ) -> Iterator[Run]:
     study, folder = Study.read(file), StudyFolder(home, file)
-    with explained_faults(home), folder.locked(watcher.say), seldom_collected():
+    with explained_faults(home), folder.locked(watcher.say), seldom_collected(), short_turns():
         if force:
             discard_private(folder.build)
         until_done = ExitStack()

@@ -10,7 +10,7 @@ import click
 
 from pipelines.cli import commands
 from pipelines.cli.terminal import harmless_output
-from pipelines.garbage import seldom_collected
+from pipelines.interpreter import seldom_collected
 from pipelines.interrupts import interruptible, prompt_interrupts
 from recsys.errors import Problem
 

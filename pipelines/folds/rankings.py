@@ -8,6 +8,7 @@ import polars as pl
 from pipelines.folds.purposes import code_of
 from pipelines.folds.tasks import Task
 from pipelines.warehouse.build import Build
+from pipelines.warehouse.database import Database
 from recsys.topk import Ranking
 
 _LISTS = {
@@ -15,6 +16,21 @@ _LISTS = {
     **dict.fromkeys(["fold", "user_code", "rank", "item_code"], pl.Int32()),
     "score": pl.Float32(),
 }
+# Left to choose, DuckDB takes longer trying each kind of compression than using one.
+_STORED = """
+    purpose tinyint using compression rle,
+    fold integer using compression rle,
+    user_code integer using compression rle,
+    rank integer using compression bitpacking,
+    item_code integer using compression bitpacking,
+    score float using compression uncompressed
+"""
+
+
+def store_lists(db: Database, table: str, tasks: list[Task], rankings: list[Ranking]) -> None:
+    db.run(f"create table {table} ({_STORED})")
+    with db.viewing(lists_frame(tasks, rankings)) as frame:
+        db.run(f"insert into {table} by name from {frame}")
 
 
 def lists_frame(tasks: Sequence[Task], rankings: Sequence[Ranking]) -> pl.DataFrame:

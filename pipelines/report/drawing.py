@@ -65,7 +65,7 @@ class Chart:
     rows: str
     """A FROM clause that has rows if there is something to draw."""
     needs: str | None = None
-    """A relation that it reads, and that only some studies have."""
+    """A relation that it reads, and that only some studies have, or only their results."""
 
     def has_rows(self, db: Database) -> bool:
         if self.needs and not db.has(self.needs):

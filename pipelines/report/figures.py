@@ -198,6 +198,7 @@ FIGURES: dict[str, Chart] = {
         "Each family's best, over the refreshes",
         _trend,
         "from history having count(distinct publication) > 1",
+        needs="history",
     ),
     "experiment": ESTIMATE,
     "paper_map": _by_k("MAP of SUP, UPA and CF (Figure 1)", paper.TRIO, "accuracy", "map", "MAP"),

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from base64 import b64encode
-from typing import Any
+from collections.abc import Collection
 
 from pipelines.report import labels, live
 from pipelines.report.decision import decision, situations
@@ -19,12 +19,12 @@ from pipelines.words import DisplayNames
 _TUNING_CHECK = "tuned_within_range"  # its findings belong with the settings, not the decision
 # With one cutoff, these would only repeat a column of the leaderboard.
 _BY_CUTOFF = ("accuracy", "coverage")
-_SLOW_VIEWS = ("lineup_coverage", "intersection")  # each is behind five or more displays
+
+Figures = dict[str, dict[str, str]]
 
 
-def page(db: Database) -> str:
-    for view in _SLOW_VIEWS:  # the copy hides the view, from other views too
-        db.run(f"create temp table if not exists {view} as from {view}")
+def page(db: Database, drawn: Figures) -> str:
+    """`drawn` has the figures that need not be drawn again."""
     (about,) = db.records("from about")
     settings = json.loads(about["settings"])
     in_full = settings["analysis"]["show_user_ids"]
@@ -44,7 +44,7 @@ def page(db: Database) -> str:
         named=DisplayNames(db),
         colours=COLOURS,
         tables={name: table.grid(db) for name, table in TABLES.items()},
-        figures=_figures(db),
+        figures=drawn | figures(db, but=drawn),
         crossing=db.values("from crossing"),
         curve=db.records("from curve"),
         setups=db.value("select count(distinct coalesce(setup, '')) from history"),
@@ -59,8 +59,9 @@ def page(db: Database) -> str:
     )
 
 
-def _figures(db: Database) -> dict[str, dict[str, Any]]:
-    spared = _BY_CUTOFF if db.value("select count(*) from cutoffs") == 1 else ()
+def figures(db: Database, but: Collection[str] = ()) -> Figures:
+    """Draw all that have something to show. The private database will do for most."""
+    spared = {*but, *(_BY_CUTOFF if db.value("select count(*) from cutoffs") == 1 else ())}
     charts = {name: available(db, name) for name in FIGURES if name not in spared}
     return {
         name: {"title": chart.title, "uri": data_uri(chart, db)}

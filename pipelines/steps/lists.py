@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from pipelines.folds.purposes import Purpose, Stage, code_of, qualified
-from pipelines.folds.rankings import lists_frame
+from pipelines.folds.rankings import store_lists
 from pipelines.folds.scoring import MetricFailure
 from pipelines.folds.tasks import Task, read_cue_tasks, read_tasks, task_deps
 from pipelines.recommenders.base import Recommender
@@ -98,8 +98,7 @@ class ListSteps:
             tasks = self._tasks(build, member, stage)
             job = self.job(build, name, stage, depth)
             job = replace(job, other_depths=other_depths, only=tasks)
-            with build.db.viewing(lists_frame(tasks, self._rankings(job))) as frame:
-                build.db.run(f"create table {table} as from {frame}")
+            store_lists(build.db, table, tasks, self._rankings(job))
 
         members = [json.loads(self.definition(other)) for other in rerun]
         return Step(

@@ -1,9 +1,12 @@
 """Makes steps two at a time, as those of a small study leave cores idle."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
-from typing import Any
+from itertools import islice
 
 import psutil
 
@@ -40,17 +43,25 @@ def work_ahead(build: Build) -> None:
             _make_in_pairs(pool, [one, other])
 
 
+@dataclass(frozen=True)
+class _Task:
+    name: str
+    needs: set[str]
+    do: Callable[[Build], object]
+
+
 def _make_in_pairs(pool: ThreadPoolExecutor, idle: list[Build]) -> None:
     plan, done = idle[0].plan, set[str]()
-    waiting = {step.name: _needs(plan, step) for step in _most_awaited_first(plan)}
-    running: dict[Future[Any], tuple[str, Build]] = {}
-    running[pool.submit(_import_libraries)] = _LIBRARIES, idle.pop()
+    waiting = {task.name: task for task in _tasks(plan)}
+    running: dict[Future[object], tuple[str, Build]] = {}
     while True:
-        for name in [name for name, needs in waiting.items() if needs <= done][: len(idle)]:
-            del waiting[name]
+        ready = (task for task in waiting.values() if task.needs <= done)
+        for task in list(islice(ready, len(idle))):
+            del waiting[task.name]
             build = idle.pop()
-            build.announce(name)  # the watcher is told on this thread alone
-            running[pool.submit(build.ensure_sound, name)] = name, build
+            if task.name in plan.steps:
+                build.announce(task.name)  # the watcher is told on this thread alone
+            running[pool.submit(task.do, build)] = task.name, build
         if not running:
             return
         for finished in wait(running, return_when=FIRST_COMPLETED).done:
@@ -58,6 +69,16 @@ def _make_in_pairs(pool: ThreadPoolExecutor, idle: list[Build]) -> None:
             name, build = running.pop(finished)
             done.add(name)
             idle.append(build)
+
+
+def _tasks(plan: Plan) -> Iterator[_Task]:
+    """Yield the most urgent first. Checks that only warn are left to fill gaps."""
+    yield _Task(_LIBRARIES, set(), lambda build: _import_libraries())
+    for step in _most_awaited_first(plan):
+        yield _Task(step.name, _needs(plan, step), partial(Build.ensure_sound, name=step.name))
+    for check in plan.checks:
+        needs = {check.step, *check.deps}
+        yield _Task(f"({check.name})", needs, partial(Build.problems, check=check))
 
 
 def _import_libraries() -> None:
@@ -80,7 +101,10 @@ def _needs(plan: Plan, step: Step) -> set[str]:
 
 
 def _most_awaited_first(plan: Plan) -> list[Step]:
-    """Go by the longest chain of steps after each, so that the others are left to fill gaps."""
+    """Go by the longest chain of steps after each, so that the others are left to fill gaps.
+
+    Among equals, one with many deps, such as a hybrid's lists, tends to take longest.
+    """
     chains = dict.fromkeys(plan.steps, 0)
     for step in reversed(list(plan.steps.values())):
         for dep in step.deps:

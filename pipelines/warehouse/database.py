@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from pathlib import Path
@@ -165,14 +164,6 @@ class Database:
                 self.run("rollback")
             raise
         self.run("commit")
-
-    @contextmanager
-    def checkpointing(self) -> Iterator[None]:
-        """Write the log into the file while the caller does other work, and not when closing."""
-        with ThreadPoolExecutor(1) as meanwhile:
-            written = meanwhile.submit(self.run, "checkpoint")
-            yield
-        written.result()
 
     def _interrupt(self) -> None:
         with suppress(DatabaseError):  # it has just been closed

@@ -18,6 +18,7 @@ def private_database(folder: Path, memory_gb: float) -> Iterator[Database]:
     with writable(path) as file, _opened(file) as db:
         db.run(f"set memory_limit = '{memory_gb}GB'")  # past it, DuckDB spills to disk
         db.run("set checkpoint_threshold = '256MB'")  # most studies then write their blocks once
+        db.run("set max_vacuum_tasks = 0")  # or a checkpoint writes part-full row groups again
         yield db
 
 

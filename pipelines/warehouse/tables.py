@@ -41,6 +41,8 @@ def comment(db: Database, kind: str, name: str, text: str, columns: Mapping[str,
     if kind == "macro":
         db.run(f"comment on macro table {name} is {literal(text)}")
         return
-    db.run(f"comment on {kind} {name} is {literal(text)}")
-    for column in db.columns(name):
-        db.run(f"comment on column {name}.{identifier(column)} is {literal(columns[column])}")
+    on_columns = (
+        f"comment on column {name}.{identifier(column)} is {literal(columns[column])}"
+        for column in db.columns(name)
+    )
+    db.run(";".join([f"comment on {kind} {name} is {literal(text)}", *on_columns]))

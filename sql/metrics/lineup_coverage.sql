@@ -1,4 +1,5 @@
 -- The coverage view, with the yardsticks too. One row per recommender and cutoff.
+-- @table
 with per_user as (
     select
         list_lengths.recommender,

@@ -1,6 +1,7 @@
-"""Keeps Python's garbage collector from taking a tenth of a run."""
+"""Two of Python's own settings, which would otherwise slow a run."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,3 +15,14 @@ def seldom_collected() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def short_turns() -> Iterator[None]:
+    """A thread that is back from a short query would wait 5 ms for one that is running Python."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0003)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
