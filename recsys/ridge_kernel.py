@@ -12,10 +12,10 @@ _TOLERANCE = 1e-9  # of the residual, relative to where it starts
 def regress_rows(vectors: Sparse, terms: int, near: Sparse, l2: float, rows: int) -> None:
     """Replace each row's products with its neighbours by its ridge weights on their vectors."""
     near_starts, neighbours, weights = near
-    firsts, sizes = np.zeros(terms, np.uint32), np.zeros(terms, np.uint32)
+    ends, sizes = np.zeros(terms, np.uint32), np.zeros(terms, np.uint32)
     for row in range(rows):
         own = slice(near_starts[row], near_starts[row + 1])
-        gram = _lower_gram(vectors, neighbours[own], firsts, sizes)
+        gram = _lower_gram(vectors, neighbours[own], ends, sizes)
         for place in range(len(gram)):
             gram[place, place] += l2
             for earlier in range(place):
@@ -24,37 +24,54 @@ def regress_rows(vectors: Sparse, terms: int, near: Sparse, l2: float, rows: int
 
 
 @compiled
-def _lower_gram(vectors: Sparse, chosen: Indices, firsts: Indices, sizes: Indices) -> Dense:
+def _lower_gram(vectors: Sparse, chosen: Indices, ends: Indices, sizes: Indices) -> Dense:
     """Return the products of some rows with each other. `sizes` starts and ends as zeros.
 
     Their cells are put in buckets by term, so only those that share one are multiplied.
     """
     starts, columns, values = vectors
-    for item in chosen:
-        for term in columns[starts[item] : starts[item + 1]]:
-            sizes[term] += 1
-    cells = 0
-    for item in chosen:
-        for term in columns[starts[item] : starts[item + 1]]:
-            if sizes[term]:
-                firsts[term] = cells
-                cells += sizes[term]
-                sizes[term] = 0
+    terms, cells = _count_terms(vectors, chosen, sizes), 0
+    for term in terms:
+        ends[term] = cells
+        cells += sizes[term]
     owners, held = np.empty(cells, np.uint32), np.empty(cells, np.float32)
     gram = np.zeros((len(chosen), len(chosen)))
     for place in range(len(chosen)):
-        products = gram[place]
+        squares = 0.0
         for cell in range(starts[chosen[place]], starts[chosen[place] + 1]):
             term, value = columns[cell], values[cell]
-            sizes[term] += 1
-            first, stop = np.uint32(firsts[term]), np.uint32(firsts[term] + sizes[term])
-            owners[stop - 1], held[stop - 1] = place, value
-            for other in range(first, stop):
-                products[owners[other]] += value * held[other]
-    for item in chosen:
-        for term in columns[starts[item] : starts[item + 1]]:
-            sizes[term] = 0
+            owners[ends[term]], held[ends[term]] = place, value
+            ends[term] += 1
+            squares += value * value
+        gram[place, place] = squares
+    shared = np.uint32(0)
+    for term in terms:  # most have one owner, and a branch on that would often be mispredicted
+        sizes[term] *= sizes[term] > 1
+        terms[shared] = term
+        shared += sizes[term] > 0
+    for term in terms[:shared]:
+        first, sizes[term] = np.uint32(ends[term] - sizes[term]), 0
+        for one in range(np.uint32(first + 1), ends[term]):
+            place, value = owners[one], held[one]
+            for other in range(first, one):
+                gram[place, owners[other]] += value * held[other]
     return gram
+
+
+@compiled
+def _count_terms(vectors: Sparse, chosen: Indices, sizes: Indices) -> Indices:
+    """Count each term's cells into `sizes`, and return the terms that have any."""
+    starts, columns, _ = vectors
+    cells = 0
+    for item in chosen:
+        cells += np.int64(starts[item + 1] - starts[item])
+    terms, distinct = np.empty(cells, np.uint32), np.uint32(0)
+    for item in chosen:
+        for cell in range(starts[item], starts[item + 1]):
+            terms[distinct] = term = columns[cell]
+            distinct += sizes[term] == 0
+            sizes[term] += 1
+    return terms[:distinct]
 
 
 @compiled

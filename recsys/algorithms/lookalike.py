@@ -8,6 +8,7 @@ from recsys.algorithms.content_ease import ContentEase
 from recsys.algorithms.sequence import Sequential
 from recsys.content import Content
 from recsys.contract import RECENCIES, Histories, Scorer, Training
+from recsys.dense import product
 from recsys.matrices import Csr, Floats, inverse_power, unit_rows
 from recsys.topk import Product, top_k
 
@@ -62,10 +63,11 @@ class Lookalike(ContentEase):
         tastes, strengths = _tastes(train.matrix)
         regression = self.regression(train, content)
         by_taste = self.smoothing * strengths[:, None] * (tastes.T @ regression)
+        by_taste = np.ascontiguousarray(by_taste, np.float32)
 
         def score(histories: Histories) -> Product:
-            # In doubles, since BLAS rounds a row by its place among the other users'.
-            smoothed = ((histories.items @ tastes) @ by_taste).astype(np.float32)
+            # Not by BLAS, which rounds a row by its place among the other users'.
+            smoothed = product(Csr(histories.items @ tastes), by_taste)
             return Product(histories.items, regression, base=smoothed)
 
         return score

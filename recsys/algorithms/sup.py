@@ -49,7 +49,7 @@ class Sup(TermAlgorithm):
         return score
 
     def _votes(self, content: Content, voters: Mask) -> Csr:
-        similar = content.once((type(self), self.model_dump(exclude={"neighbours"})), _Similar)
+        similar = content.once(type(self), _Similar)
         return similar.rows(self.vectors(content), voters, self.neighbours)
 
 
@@ -57,20 +57,22 @@ class _Similar:
     """Keeps each item's nearest items for later folds, and for tuning's trials with fewer.
 
     Other folds decide which rows are filled, but nothing leaks: a row depends on content alone,
-    and a user reads only the rows of their own training items.
+    and a user reads only the rows of their own training items. They are large, so only those of
+    the latest vectors are kept.
     """
 
-    _kept: tuple[int, Mask, Csr] | None = None  # replaced whole, as several threads may be here
+    _kept: tuple[Csr, int, Mask, Csr] | None = None  # replaced whole, as threads may share it
 
     def rows(self, vectors: Csr, wanted: Mask, k: int) -> Csr:
         """Return items x items, with the k largest cosines in at least the `wanted` rows."""
         kept = self._kept
-        if kept is None or kept[0] < k:
-            kept = k, wanted, _nearest(vectors, wanted, k)
-        depth, done, found = kept
+        if kept is None or kept[0] is not vectors or kept[1] < k:
+            kept = self._kept = None  # so that the new rows can take their memory
+            kept = vectors, k, wanted, _nearest(vectors, wanted, k)
+        _, depth, done, found = kept
         if (new := wanted & ~done).any():
             found = found + _nearest(vectors, new, depth)
-        self._kept = depth, done | new, found
+        self._kept = vectors, depth, done | new, found
         return found if k == depth else nearest(Product.of(found), k)
 
 
