@@ -11,6 +11,7 @@ from pipelines.interpreter import seldom_collected, short_turns
 from pipelines.live.ledger import Ledger
 from pipelines.live.publishing import add_experiments
 from pipelines.report.headline import headline
+from pipelines.report.templating import compile_report
 from pipelines.sources.queries.postgres import expect_queries
 from pipelines.steps import plan
 from pipelines.study.locate import StudyFile
@@ -149,6 +150,7 @@ class Run:
             from pipelines.report import page  # matplotlib is slow to import
 
             drawn = page.figures(self.build.db)
+            compile_report()
             written.result()
             add_experiments(self.study, self.build, Ledger(self.folder), staging)
             with Database(staging / RESULTS, read_only=True) as results:

@@ -11,6 +11,7 @@ from recsys.contract import Histories
 from recsys.dense import Dense, add_sparse, counts, product
 from recsys.machine import require_memory
 from recsys.matrices import Csr, Ints
+from recsys.operands import product_work
 
 _BLOCK_CELLS = 2**23
 
@@ -101,9 +102,13 @@ class _ByUsers(Inverse):
         )
 
     def _through_users(self, rows: Csr) -> Dense:
-        """Return M X' Q for short rows M. X' Q comes first, as a bestseller fills a row of M X'."""
+        """Return M X' Q for short rows M."""
+        wanted = np.unique(rows.indices)
+        if product_work(rows, self._by_item) < 2 * np.diff(self._by_item.indptr)[wanted].sum():
+            return product(rows @ self._by_item, self._q)
+        # A bestseller would fill many rows of M X', so X' Q comes first.
         found = np.zeros((rows.shape[0], len(self._q)))
-        for items, x_q in self._columns_times_q(np.unique(rows.indices)):
+        for items, x_q in self._columns_times_q(wanted):
             found += product(rows[:, items], x_q)
         return found
 

@@ -29,14 +29,17 @@ def _fitted(evidence: Evidence, hit: Mask, usable: Mask) -> Floats:
     from sklearn.linear_model import LogisticRegression  # slow to import
 
     better, worse = _comparisons(evidence.pool, hit, usable)
-    gaps = (_features(evidence, better) - _features(evidence, worse)).T.astype(float, order="C")
-    if len(gaps) < 2:
-        return np.zeros(gaps.shape[1])
-    scale = np.sqrt(np.square(gaps).mean(axis=0)) + 1e-6
-    signs = np.resize([1, -1], len(gaps))  # the regression needs examples of both outcomes
-    strength = _C_PER_HIT * (hit & usable).sum() / len(gaps)
+    gaps = _features(evidence, better)
+    gaps -= _features(evidence, worse)
+    if len(better) < 2:
+        return np.zeros(len(gaps))
+    scale = np.sqrt(np.einsum("fp,fp->f", gaps, gaps, dtype=float) / len(better)) + 1e-6
+    signs = np.resize([1, -1], len(better))  # the regression needs examples of both outcomes
+    examples = np.divide(gaps.T, scale, order="C")
+    examples *= signs[:, None]
+    strength = _C_PER_HIT * (hit & usable).sum() / len(better)
     regression = LogisticRegression(C=strength, fit_intercept=False, solver="newton-cholesky")
-    return regression.fit(gaps / scale * signs[:, None], signs).coef_[0] / scale
+    return regression.fit(examples, signs).coef_[0] / scale
 
 
 def regression_scores(evidence: Evidence, weights: Floats) -> Floats:

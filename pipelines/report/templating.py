@@ -13,3 +13,10 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def template(name: str) -> "Template":
     return environment(TEMPLATES).get_template(name)
+
+
+def compile_report() -> None:
+    """Compile the report's templates now, and not each when it is first used."""
+    for name in environment(TEMPLATES).list_templates(["html", "jinja"]):
+        if not name.startswith(("comparison/", "notebook")):
+            template(name)
