@@ -161,7 +161,7 @@ def thin_columns(matrix: Sparse, width: int, k: int, lengths: Lengths) -> int:
             columns[kept], ordinals[kept] = column, ordinal
             kept += np.uint64(_key(ordinal, row) <= limits[column])
         lengths[row] = kept - first
-    return kept
+    return int(kept)
 
 
 @compiled

@@ -8,7 +8,9 @@ from sklearn.preprocessing import normalize
 
 from recsys.algorithms import Ease, Embedding, ItemKnn, Popular, Random, Rp3Beta, Sup, Upa, UserKnn
 from recsys.content import Content
+from recsys.contract import Histories
 from recsys.harness import recommend
+from recsys.matrices import Csr
 from tests.algorithms.worlds import fold_of, random_world, word_vectors
 
 
@@ -99,6 +101,29 @@ def test_scores_match_the_dense_definition(model, reference, seed):
     # Rounding decides a near-tie at the neighbourhood's edge; test_topk covers exact ties.
     assert tied.mean() < 0.4
     assert found[~tied] == pytest.approx((expected * (1 - train))[~tied], rel=1e-4, abs=1e-6)
+
+
+@pytest.mark.parametrize("has_bestseller", [False, True])
+def test_ease_with_few_users_scores_strangers_by_the_definition(has_bestseller):
+    """A bestseller changes the order in which it multiplies."""
+    rng = np.random.default_rng(0)
+    train, strangers = (rng.random((rows, 200)) < 0.02 for rows in (30, 12))
+    train[:, 0] = strangers[:, 0] = has_bestseller
+    inverse = np.linalg.inv(train.T @ train.astype(float) + 3 * np.eye(200))
+    score = Ease(l2=3).fit(fold_of(train).training(), Content())
+    found = score(Histories(np.full(12, -1), Csr(strangers.astype(np.float32))))
+    expected = strangers @ others(-inverse / inverse.diagonal())
+    assert np.nan_to_num(found, neginf=0) == pytest.approx(expected, abs=1e-6)
+
+
+def test_sup_owes_nothing_to_the_settings_that_were_tried_before():
+    fold, shared = random_world(0)
+    for settings in [{}, {"weighting": "bm25"}, {"neighbours": 3}, {"attributes": ["tags"]}, {}]:
+        found, alone = (
+            recommend(Sup(**settings), fold, content, 10)
+            for content in (shared, random_world(0)[1])
+        )
+        assert found.rows() == alone.rows()
 
 
 def test_random_is_uniform_and_differs_by_user_and_seed():

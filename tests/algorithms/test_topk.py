@@ -3,7 +3,7 @@ import pytest
 
 from recsys.errors import Problem
 from recsys.matrices import Csr
-from recsys.topk import Product, top_k
+from recsys.topk import Product, thin_columns, top_k
 
 
 def obvious(scores, k, open_cells):
@@ -49,6 +49,26 @@ def test_a_dense_array_ranks_as_sorting_does(seed):
         scores[r, c] for r, row in enumerate(ranking.rows()) for c in row
     ]
     assert (scores == before).all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_thinning_keeps_what_sorting_each_column_would(seed):
+    rng = np.random.default_rng(seed)
+    k, shape = int(rng.choice([1, 4, 90])), rng.choice([1, 6, 80], 2)
+    cells = rng.integers(1, rng.choice([3, 900]), shape) * (
+        rng.random(shape) < rng.random(shape[1])
+    )
+    expected = np.zeros(shape)
+    for column, rows in enumerate(obvious(cells.T, k, cells.T > 0)):
+        expected[rows, column] = cells[rows, column]
+    assert (thin_columns(Csr(cells.astype(np.float32)), k).toarray() == expected).all()
+
+
+def test_short_rows_are_closed_up_across_blocks():
+    rng = np.random.default_rng(0)
+    scores = rng.integers(1, 9, (900, 700)) * (rng.random((900, 700)) < rng.random((900, 1)))
+    ranking = top_k(Product.of(Csr(scores)), 600)
+    assert ranking.rows() == obvious(scores, 600, scores > 0)
 
 
 @pytest.mark.parametrize("is_binary", [True, False])

@@ -1,9 +1,13 @@
 """Making steps two at a time changes nothing but the time that it takes."""
 
+import gc
+import sys
 import threading
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from pipelines.run import start_run
 from pipelines.study.locate import locate
@@ -82,6 +86,18 @@ def test_the_live_fold_is_read_after_all_that_is_tested(project, monkeypatch, th
     monkeypatch.setattr("recsys.machine._threads", lambda: threads)
     project.configure(live={"recommender": "cf"}).run()
     assert made.index("live.training") > max(map(made.index, ["lists_sup", "verdict"]))
+
+
+def test_a_run_leaves_the_callers_process_as_it_was(project, made_ahead):
+    def settings():
+        threads = {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}
+        return sys.getswitchinterval(), gc.get_threshold(), threads
+
+    import_module("sklearn.ensemble")  # which loads the other pools of threads
+    before = settings()
+    project.run()
+    assert made_ahead
+    assert settings() == before
 
 
 def test_a_users_own_model_is_never_run_beside_another(project, made_ahead):
