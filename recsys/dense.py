@@ -11,6 +11,7 @@ from recsys.operands import arrays, product_work, require_fit, right_arrays
 
 Dense = NDArray[np.floating[Any]]
 _FEW_READS = 3
+_CACHED_ROWS = 16  # a transposed array is put in order this many rows at a time
 
 
 def counts(left: Csr, right: Csr) -> NDArray[np.float32]:
@@ -63,13 +64,13 @@ def spread(values: Dense, divisors: Dense, columns: Ints, width: int, noise: flo
     from recsys import kernel
 
     result = np.empty((len(values), width), np.float32)
-    values, divisors = np.ascontiguousarray(values), divisors.astype(values.dtype)
-    places = columns.astype(np.uint32)
+    divisors, places = divisors.astype(values.dtype), columns.astype(np.uint32)
     in_blocks(
         lambda start, stop: kernel.spread(
-            values[start:stop], divisors, places, noise, result[start:stop]
+            np.ascontiguousarray(values[start:stop]), divisors, places, noise, result[start:stop]
         ),
         len(values),
         4 * result.size,
+        most_rows=_CACHED_ROWS,
     )
     return result

@@ -82,7 +82,7 @@ class _ByUsers(Inverse):
             through_users = (rows.astype(self._q.dtype) @ self._by_item).toarray() @ self._q
         else:
             return product(self._by_item, self._q[histories.users].T).T
-        found = np.ascontiguousarray(product(self._by_item, -through_users.T).T)
+        found = product(self._by_item, -through_users.T).T
         add_sparse(found, rows)
         found /= self._l2
         return found

@@ -24,7 +24,8 @@ def side_by_side(work: Callable[[T], U], tasks: Sequence[T]) -> list[U]:
 
 @cache
 def _pools() -> Any:
-    import sklearn  # noqa: F401  # it loads the libraries that the controller finds
     from threadpoolctl import ThreadpoolController
+
+    from recsys import scikit  # noqa: F401  # it loads the libraries that the controller finds
 
     return ThreadpoolController()

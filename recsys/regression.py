@@ -26,7 +26,7 @@ def fit_regression(evidence: Evidence, hit: Mask, usable: Mask, accuracies: Floa
 
 
 def _fitted(evidence: Evidence, hit: Mask, usable: Mask) -> Floats:
-    from sklearn.linear_model import LogisticRegression  # slow to import
+    from recsys.scikit import LogisticRegression
 
     better, worse = _comparisons(evidence.pool, hit, usable)
     gaps = _features(evidence, better)

@@ -44,7 +44,7 @@ _FLAG_BYTES = 16  # spares prose from being lower-cased
 
 
 def english_stop_words() -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
+    from recsys.scikit import ENGLISH_STOP_WORDS
 
     return ENGLISH_STOP_WORDS
 

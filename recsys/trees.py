@@ -31,7 +31,7 @@ class Shortlist:
         self._features = np.ascontiguousarray(np.vstack(features, dtype=np.float32).T)
 
     def fit(self, hit: Mask, usable: Mask) -> Any:
-        from sklearn.ensemble import HistGradientBoostingClassifier  # slow to import
+        from recsys.scikit import HistGradientBoostingClassifier
 
         hit, usable = hit[self.pairs], usable[self.pairs]
         hits, misses = (usable & hit).sum(), (usable & ~hit).sum()

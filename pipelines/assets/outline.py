@@ -22,7 +22,7 @@ _HELPERS = {
     *("recommenders", "source_fill_rates", "titles"),
     *("candidates", "due_events", "evidence", "excluded", "input_counts", "known_events"),
     *("cuts", "dealt_pairs", "split_folds", "split_items", "test_users", "withheld"),
-    *("hits", "lineup_jaccard", "list_lengths", "overlap", "shared_hits"),
+    *("hits", "lineup_jaccard", "list_lengths", "shared_hits"),
     *("headline", "lineup_accuracy", "lineup_coverage"),
     *("chance", "content_reach", "content_trial", "item_bands", "leaders", "leading_pairs"),
     *("situation_board", "situation_comparisons", "top_lists", "user_scores", "user_segments"),

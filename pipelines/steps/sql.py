@@ -5,8 +5,8 @@ A file is one SELECT, named as its relation. Its opening comment is the descript
 
     (none)                      a view
     -- @table                   a table
-    -- @table by fold           one that is filled a few folds at a time, to keep a join in memory
     -- @private view            a view, or a table, that stays out of the results
+    -- @private table by fold   one that is filled a few folds at a time, to keep a join in memory
     -- @macro a, b              a table macro with these parameters
     -- @error on NAME           a check that stops the run
     -- @warning on NAME         a check that does not
@@ -108,11 +108,12 @@ def _files(split: str) -> dict[str, _File]:
 
 def _step(file: _File, more_columns: dict[str, str]) -> Step:
     name, folder = file.path.stem, file.path.parent
-    kind = cast(StepKind, file.argument if file.directive == "private" else file.directive)
+    is_private, is_by_fold = file.directive == "private", file.argument == "table by fold"
+    kind = cast(StepKind, file.argument.split()[0] if is_private else file.directive)
     head = f"macro {name}({file.argument}) as table" if kind == "macro" else f"{kind} {name} as"
 
     def make(build: Build) -> None:
-        if file.argument != "by fold":
+        if not is_by_fold:
             build.db.run(f"create {head}\n{file.text}")
             return
         build.db.run(f"create {head} from (\n{file.text}\n) limit 0")
@@ -128,9 +129,9 @@ def _step(file: _File, more_columns: dict[str, str]) -> Step:
         make=make,
         kind=kind,
         language="sql",
-        deps=(*file.deps, "folds") if file.argument == "by fold" else file.deps,
+        deps=(*file.deps, "folds") if is_by_fold else file.deps,
         columns=GLOSSARY | more_columns | file.columns,
-        published=file.directive != "private",
+        published=not is_private,
     )
 
 

@@ -74,6 +74,7 @@ def _make_in_pairs(pool: ThreadPoolExecutor, idle: list[Build]) -> None:
 def _tasks(plan: Plan) -> Iterator[_Task]:
     """Yield the most urgent first. Checks that only warn are left to fill gaps."""
     yield _Task(_LIBRARIES, set(), lambda build: _import_libraries())
+    yield _Task("(scikit-learn)", {_LIBRARIES}, lambda build: import_module("recsys.scikit"))
     for step in _most_awaited_first(plan):
         yield _Task(step.name, _needs(plan, step), partial(Build.ensure_sound, name=step.name))
     for check in plan.checks:
@@ -82,8 +83,8 @@ def _tasks(plan: Plan) -> Iterator[_Task]:
 
 
 def _import_libraries() -> None:
-    """Threads that import parts of one package at once can each find it half made."""
-    for module in ("recsys.kernel", "sklearn.feature_extraction.text", "sklearn.ensemble"):
+    """Steps import these when they need them, and must not race each other or scikit-learn."""
+    for module in ("recsys.kernel", "scipy.linalg", "scipy.special"):
         import_module(module)
 
 

@@ -75,7 +75,7 @@ class Lookalike(ContentEase):
 
 def _tastes(matrix: Csr) -> tuple[Floats, Floats]:
     """Return the leading right singular vectors, and f, which fades to 0 at the last of them."""
-    from sklearn.utils.extmath import randomized_svd  # slow to import
+    from recsys.scikit import randomized_svd
 
     _, values, vectors = randomized_svd(
         matrix, min(_TASTES, *matrix.shape), n_iter=2, random_state=0

@@ -1,5 +1,5 @@
 -- How high each item got in any list. One row per recommender, fold and listed item.
--- @table
+-- @private table
 -- rank: The item's best place in any of the fold's lists.
 select
     recommender,

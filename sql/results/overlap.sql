@@ -1,5 +1,5 @@
 -- How two lists overlap. One row per pair of named recommenders (a < b), cutoff, fold and user.
--- @table by fold
+-- @private table by fold
 -- shared: Items in both top-K lists.
 -- either: Items in at least one of the two top-K lists.
 select *

@@ -93,7 +93,7 @@ def test_a_run_leaves_the_callers_process_as_it_was(project, made_ahead):
         threads = {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}
         return sys.getswitchinterval(), gc.get_threshold(), threads
 
-    import_module("sklearn.ensemble")  # which loads the other pools of threads
+    import_module("recsys.scikit")  # which loads the other pools of threads
     before = settings()
     project.run()
     assert made_ahead
