@@ -10,7 +10,7 @@ from scipy import sparse
 from recsys.contract import Histories
 from recsys.dense import Dense, add_sparse, counts, product
 from recsys.machine import require_memory
-from recsys.matrices import Csr, Ints
+from recsys.matrices import Csr, Ints, in_parts
 from recsys.operands import product_work
 
 _BLOCK_CELLS = 2**23
@@ -117,7 +117,7 @@ class _ByUsers(Inverse):
         side = len(self._q)
         # Each block reads the whole of Q, so blocks may grow to a quarter of its size.
         height = max(side // 4, _BLOCK_CELLS // side)
-        for block in np.split(items, range(height, len(items), height)):
+        for block in in_parts(items, height):
             yield block, product(self._by_item[block], self._q)
 
 

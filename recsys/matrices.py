@@ -72,3 +72,8 @@ def row_sums(matrix: Csr) -> Floats:
 def inverse_power(values: Floats | Ints, power: float = 1) -> Floats:
     """Return 1 / values ** power, and 0 where a value is 0."""
     return np.power(values, -power, where=values > 0, out=np.zeros(len(values)), dtype=float)
+
+
+def in_parts(array: Ints, size: int) -> list[Ints]:
+    """Cut an array into parts of this size, and a last one with the rest."""
+    return np.split(array, range(size, len(array), size))

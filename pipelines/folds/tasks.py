@@ -10,7 +10,7 @@ from pipelines.folds.codes import Codes
 from pipelines.folds.purposes import LISTED_FOR, Purpose, Stage, qualified, relation
 from pipelines.warehouse.build import Build
 from recsys.contract import Fold
-from recsys.matrices import Csr, Ints, diagonal
+from recsys.matrices import Csr, Ints, diagonal, in_parts
 
 _BLOCK_USERS = 25_000
 
@@ -53,7 +53,7 @@ def read_tasks(build: Build, stage: Stage) -> list[Task]:
 def _read_excluded(build: Build, whole: Task, purpose: Purpose, users: Ints) -> Csr:
     """Going live, these are all the pairs, which would take five times their size if read whole."""
     pairs = _pairs(relation(build, purpose, "excluded"), whole.number)
-    blocks = np.split(users, range(_BLOCK_USERS, len(users), _BLOCK_USERS))
+    blocks = in_parts(users, _BLOCK_USERS)
     queries = (f"{pairs} and user_code between {block[0]} and {block[-1]}" for block in blocks)
     return reduce(add, (whole.codes.matrix(build.db, query) for query in queries))
 
@@ -101,7 +101,7 @@ def read_cue_tasks(build: Build) -> list[Task]:
 
 def split_by_users(task: Task, size: int) -> list[Task]:
     """Cut a task into ones with at most so many users."""
-    blocks = np.split(task.fold.users, range(size, len(task.fold.users), size))
+    blocks = in_parts(task.fold.users, size)
     return [replace(task, fold=replace(task.fold, users=users)) for users in blocks]
 
 

@@ -57,6 +57,7 @@ def test_a_split_counts_all_that_users_spend_after_their_first_list(tmp_path):
     is_a = "a" in after["new"].values()
     assert shop.rows(figures) == [pytest.approx((61, 3, 20 + 5 * is_a, 8 + 5 * (not is_a)))]
     assert "Keep going" in shop.report()
+    assert 'id="figure-experiment"' in shop.report()
 
 
 @pytest.mark.slow
