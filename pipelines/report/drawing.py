@@ -150,6 +150,10 @@ def stack_bars(axes: Axes, parts: Sequence[Sequence[float]], colours: Iterable[s
         left = left + lengths
 
 
+def label_publications(axes: Axes) -> None:
+    axes.set_xlabel("Published, UTC", loc="left")  # the date stands on the right
+
+
 def plain_log(axis: Axis) -> None:
     """Mark a logarithmic axis at 1, 2, 5, 10 and so on."""
     axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -172,7 +176,10 @@ def framed(
     if key:
         patches = [Patch(color=colour) for colour in key.values()]
         spacing = {"labelspacing": 0.35, "borderaxespad": 0, "borderpad": 0.1, "columnspacing": 1.2}
-        figure.legend(patches, labels, loc="upper left", ncols=columns, handlelength=0.8, **spacing)
+        legend = figure.legend(
+            patches, labels, loc="upper left", ncols=columns, handlelength=0.8, **spacing
+        )
+        legend.set_bbox_to_anchor((0, 1), figure.transFigure)  # which stays put under a heading
     return figure.add_axes(box)
 
 

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from pipelines.report.drawing import COLOURS, INK, Chart, framed
+from pipelines.report.drawing import COLOURS, INK, Chart, framed, label_publications
 from pipelines.warehouse.database import Database
 
 _BAND = "#b9d6e8"
@@ -21,7 +21,8 @@ def _estimate(db: Database, figure: Figure) -> None:
     axes.axhline(0, color=INK, linewidth=0.8)
     axes.set_xlim(left=db.value("select started_at from experiment"))
     measure = db.value("select measure from experiment")
-    axes.set(xlabel="Published, UTC", ylabel=f"{measure.capitalize()} per user")
+    axes.set(ylabel=f"{measure.capitalize()} per user")
+    label_publications(axes)
 
 
 ESTIMATE = Chart("The estimate at each refresh", _estimate, _LOOKS, needs="experiment")

@@ -16,6 +16,7 @@ from pipelines.report.drawing import (
     draw_groups,
     draw_lines,
     draw_rows,
+    label_publications,
     plain_log,
     stack_bars,
 )
@@ -173,7 +174,8 @@ def _trend(db: Database, figure: Figure) -> None:
     axes = draw_lines(figure, lines)
     for when in breaks:
         axes.axvline(when, color=INK, linewidth=0.8, linestyle=":")
-    axes.set(xlabel="Published, UTC", ylabel=measure(db))
+    axes.set(ylabel=measure(db))
+    label_publications(axes)
 
 
 FIGURES: dict[str, Chart] = {

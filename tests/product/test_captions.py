@@ -159,6 +159,13 @@ def test_the_trend_breaks_where_the_protocol_changed(published):
     assert np.isnan(figure.axes[0].lines[0].get_ydata()).tolist() == [False, False, True, False]
 
 
+def test_a_heading_stands_above_the_key(published):
+    with Database(published.results, read_only=True) as db:
+        svg = image(FIGURES["leaderboard"], db, heading="Heading")
+    tops = {words.text: words.get("y") for words in BeautifulSoup(svg, "xml").select("text")}
+    assert float(tops["collaborative"]) > float(tops["Heading"]) + 10
+
+
 def test_a_split_by_time_gives_its_dates(project):
     days = np.random.default_rng(0).integers(1, 29, len(pairs := random_pairs(users=80)))
     rows = [(*pair, f"2026-02-{day:02}") for pair, day in zip(pairs, days, strict=True)]
