@@ -79,7 +79,7 @@ class _ByUsers(Inverse):
         if histories.are_strangers:
             through_users = self._through_users(rows)
         elif (rows != self._train[histories.users]).nnz:
-            through_users = (rows.astype(self._q.dtype) @ self._by_item).toarray() @ self._q
+            through_users = self._times_q((rows.astype(self._q.dtype) @ self._by_item).toarray())
         else:
             return product(self._by_item, self._q[histories.users].T).T
         found = product(self._by_item, -through_users.T).T
@@ -100,6 +100,12 @@ class _ByUsers(Inverse):
             m_p_m=product(missing @ basis, m_p.T),
             over_items=lambda rows: product(basis, rows.T).T,
         )
+
+    def _times_q(self, rows: Dense) -> Dense:
+        """By SciPy's BLAS. NumPy's rounds by its threads, which some runs limit and others not."""
+        from scipy.linalg import get_blas_funcs
+
+        return get_blas_funcs("gemm", [self._q])(1, self._q.T, rows.T).T
 
     def _through_users(self, rows: Csr) -> Dense:
         """Return M X' Q for short rows M."""

@@ -10,6 +10,7 @@ from recsys.algorithms import Ease, Embedding, ItemKnn, Popular, Random, Rp3Beta
 from recsys.content import Content
 from recsys.contract import Histories
 from recsys.harness import recommend
+from recsys.machine import numpy_on_one_thread
 from recsys.matrices import Csr
 from tests.algorithms.worlds import fold_of, random_world, word_vectors
 
@@ -114,6 +115,14 @@ def test_ease_with_few_users_scores_strangers_by_the_definition(has_bestseller):
     found = score(Histories(np.full(12, -1), Csr(strangers.astype(np.float32))))
     expected = strangers @ others(-inverse / inverse.diagonal())
     assert np.nan_to_num(found, neginf=0) == pytest.approx(expected, abs=1e-6)
+
+
+def test_ease_gives_the_same_scores_when_steps_run_in_pairs():
+    fold, content = random_world(0, users=333, items=500)
+    model = Ease(max_side=6000, recency=1.0)
+    with numpy_on_one_thread():
+        paired = recommend(model, fold, content, 100)
+    assert (recommend(model, fold, content, 100).scores == paired.scores).all()
 
 
 def test_sup_owes_nothing_to_the_settings_that_were_tried_before():
