@@ -6,19 +6,14 @@ from pipelines.init.column import ColumnProfile
 from pipelines.init.draft import LEFT_OUT, Fate, Section
 from pipelines.init.sample import Sample
 from pipelines.sources.base import RESERVED
+from pipelines.sources.prose import NO_TITLE, WORD
 from pipelines.sources.tables import item_text
 from pipelines.warehouse.database import identifier
 from recsys.bands import read_numbers
 from recsys.errors import Problem
 
 _LEAST_FILLED = 0.05
-_LONG = r"(?s).{150}|<\w+>"  # for a title
 _LEAST_AGREEMENT = 0.8  # stricter than a run, where the user has named the column
-# Letters with their vowel signs, apart from any digit; or a script that leaves no spaces.
-_WORD = (
-    r"(^|[^\pL\pM\d])\pL[\pL\pM]+($|[^\pL\pM\d])"
-    r"|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]{2}"
-)
 
 
 def usable_columns(sample: Sample, taken: list[str]) -> list[str]:
@@ -36,7 +31,7 @@ def text_columns(sample: Sample, taken: list[str]) -> list[str]:
         name
         for name in usable_columns(sample, taken)
         if not names.NOT_TEXT.mark(name)
-        and sample.share(name, _WORD) > 0.5
+        and sample.share(name, WORD) > 0.5
         and sample.share(name, r"(?i)^(https?://|(true|false|yes|no)$)") < 0.5
         and sample.varies(name)
         and not _holds_numbers(sample, name)
@@ -72,7 +67,7 @@ def choose_title(sample: Sample, attributes: list[str]) -> str | None:
         name
         for name in map(sample.own_name, attributes)
         if name in sample.singles
-        if sample.share(name, _WORD) > 0.5 and sample.share(name, _LONG) < 0.5
+        if sample.share(name, WORD) > 0.5 and sample.share(name, NO_TITLE) < 0.5
     ]
     distinct = {
         name: sample.select(f"count(distinct {sample.words(name)})")[0][0] for name in short

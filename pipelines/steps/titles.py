@@ -1,12 +1,12 @@
 """What each item is called, where people read lists."""
 
+from pipelines.sources.prose import NO_TITLE, WORD
 from pipelines.steps.sql import GLOSSARY
 from pipelines.warehouse.build import Build
 from pipelines.warehouse.database import Database, identifier
 from pipelines.warehouse.step import Step
 
 _HINTS = ("title", "name")
-_LONGEST = 150  # characters in a typical title; more is a description
 
 
 def titles_step() -> Step:
@@ -47,11 +47,14 @@ def _likeliest_title(db: Database) -> str:
     for name, kind in db.columns("items").items():
         if name == "item_id" or kind != "VARCHAR":
             continue
-        column = identifier(name)
-        distinct, worded, length = db.rows(
+        column, is_named = identifier(name), any(hint in name.lower() for hint in _HINTS)
+        distinct, titled = db.rows(
             f"select count(distinct {column}) / count({column}), "
-            f"avg(regexp_matches({column}, '\\pL')::int), median(length({column})) from items"
+            f"avg((regexp_matches({column}, ?) and not regexp_matches({column}, ?))::int) "
+            "from items",
+            r"\pL" if is_named else WORD,
+            NO_TITLE,
         )[0]
-        if length and worded > 0.5 and distinct > 0.5 and length <= _LONGEST:
-            fitness[name] = distinct + any(hint in name.lower() for hint in _HINTS)
+        if titled and titled > 0.5 and distinct > 0.5:
+            fitness[name] = distinct + is_named
     return max(fitness, key=fitness.__getitem__)

@@ -113,6 +113,12 @@ def test_words_in_any_script_are_content(draft, title):
     assert study["items"]["attributes"] == ["title"]
 
 
+def test_a_measure_is_no_title(draft):
+    rows = (f"{i},{i * 7 % 20}.5 kg" for i in range(25))
+    items = draft(PLAIN, "\n".join(["item,weight", *rows]))["items"]
+    assert (items["attributes"], items.get("title")) == (["weight"], None)
+
+
 def test_a_column_that_lists_an_items_users_is_left_out(draft):
     events = table("user,item", "u{u},{i}", users=25, each=3)
     fans = {item: [(item - 3 * turn) % 25 for turn in range(3)] for item in range(25)}

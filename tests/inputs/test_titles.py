@@ -24,7 +24,7 @@ def test_the_title_need_not_be_content(project):
     [
         (["category_name", "blurb", "isbn", "x"], "Book 3"),
         (["x", "product_name"], "The 3"),
-        (["category_name", "blurb", "isbn"], "i3"),
+        (["category_name", "blurb", "isbn", "weight"], "i3"),
     ],
 )
 def test_with_none_named_it_is_the_attribute_that_reads_like_a_name(project, attributes, title):
@@ -33,6 +33,7 @@ def test_with_none_named_it_is_the_attribute_that_reads_like_a_name(project, att
         category_name=lambda n: ["Crime|Drama", "Comedy"][n % 2],
         blurb=lambda n: f"story {n} " * 40,
         isbn=lambda n: str(9780000 + n),
+        weight=lambda n: f"{n}.5 kg",
         x=lambda n: f"Book {n}",
         product_name=lambda n: f"The {n}",
     )
