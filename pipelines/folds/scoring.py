@@ -25,12 +25,8 @@ class MetricFailure(Problem):
     """The user's own metric is at fault, whichever recommender was being scored."""
 
 
-def can_learn(build: Build) -> bool:
-    """Return whether the validation fold has enough users."""
-    return build.db.value(
-        "select count(distinct user_code) >= (select fewest_users from evidence) "
-        "from validation.held_out"
-    )
+def validation_users(build: Build) -> int:
+    return build.db.value("select count(distinct user_code) from validation.held_out")
 
 
 def primary_cutoff(build: Build) -> int:

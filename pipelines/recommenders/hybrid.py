@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, model_validator
 
 from pipelines.folds.rankings import read_ranking
-from pipelines.folds.scoring import LEARNING_DEPS, can_learn, primary_cutoff, user_values
+from pipelines.folds.scoring import LEARNING_DEPS, primary_cutoff, user_values, validation_users
 from pipelines.folds.tasks import Task, split_by_users
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
@@ -22,6 +22,7 @@ from recsys.matrices import Floats, Mask
 from recsys.settings import Names, quoted, require_known
 from recsys.topk import Ranking
 
+_FEWEST_USERS = 10  # learning from fewer does no better than weighing the members equally
 _SAMPLE = 5000  # test users on whom the hybrid is tried without content or behaviour
 _BLOCK_USERS = 5000  # going live, only so many users' pools are in memory at once
 _FAMILIES_LEFT_WITHOUT = {"content": ["collaborative", "baseline"], "behaviour": ["content"]}
@@ -56,6 +57,8 @@ class Hybrid(Recommender):
     def _weighs_each_member(self) -> Self:
         if self.weights is not None and set(self.weights) != set(self.of):
             raise ValueError(f"weights needs one number for each of {quoted(self.of)}")
+        if self.weights and not any(self.weights.values()):
+            raise ValueError("at least one of the weights must be above 0")
         return self
 
     @property
@@ -96,7 +99,7 @@ class Hybrid(Recommender):
         ]
 
     def _rankings(self, job: Job) -> list[Ranking]:
-        if not (self.is_learnt and can_learn(job.build)):
+        if not self._learns(job):
             fuse = rank_fusion([self.weights[name] if self.weights else 1 for name in self.of])
             return [self._fused(job, task, fuse) for task in job.tasks]
         learnt = self._learnt(job)
@@ -115,7 +118,7 @@ class Hybrid(Recommender):
 
     def workings(self, job: Job) -> Iterator[Working]:
         """Yield what it learnt; then the same without content, and without behaviour."""
-        if not can_learn(job.build):
+        if not self._learns(job):
             return
         families = [job.colleagues.tuned(job.build, name).family for name in self.of]
         # Otherwise the loss of one side could be that of a member which reads the other.
@@ -141,6 +144,9 @@ class Hybrid(Recommender):
             )
             best_member = list(compress(self.of, kept))[learnt.best_member]
             yield Working(without, learnt, best_member, _sample_scores(job, test, kept, learnt))
+
+    def _learns(self, job: Job) -> bool:
+        return self.is_learnt and validation_users(job.build) >= _FEWEST_USERS
 
     def _learnt(self, job: Job) -> Learnt:
         """Its lists and its workings are two steps, which share what it has learnt."""

@@ -18,6 +18,7 @@ _LOOKUPS = {
     "gaps": ("(a, b)", "comparisons"),
     "hits": ("(a, b)", "complementarity"),
     "caught": ("recommender", "spend semi join primary_metric using (k)"),
+    "combining": ("recommender", "combining"),
     "without": ("without", "combining semi join verdict on recommender = hybrid"),
 }
 _SITUATIONS = ("returning users", "newcomers", "new items", "long tail", "repeats")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pipelines.folds.events import has_order
-from pipelines.folds.scoring import can_learn, user_values
+from pipelines.folds.scoring import user_values, validation_users
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.job import Job
 from pipelines.steps.sql import GLOSSARY
@@ -41,7 +41,7 @@ def tune(job: Job, member: Member, budget: int, hides_latest: bool) -> list[dict
         and not defaults.get("recency")
     ):
         space.pop("recency", None)
-    if not (space and can_learn(build)):
+    if not space or validation_users(build) < build.db.value("from main.evidence"):
         return []
     (task,) = job.tasks
     sample = replace(task.fold, users=task.fold.users[:_USERS])  # they are in a seeded order

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import tomlkit
-from pydantic import Field, SerializeAsAny, ValidationInfo, model_validator
+from pydantic import SerializeAsAny, ValidationInfo, model_validator
 
 from pipelines.recommenders.base import Recommender
 from pipelines.recommenders.built_in import BuiltIn
@@ -23,7 +23,7 @@ class Entry(Settings):
     algorithm: str
     recommender: SerializeAsAny[Recommender]
     ablate: bool = False
-    tune: bool | dict[str, Annotated[list[Any], Field(min_length=1)]] = False
+    tune: bool | dict[str, Any] = False
     given: dict[str, Any]
     """The keys that the file passes to the recommender. Tuning leaves them alone."""
 
@@ -48,6 +48,8 @@ class Entry(Settings):
     @model_validator(mode="after")
     def _can_try_every_value(self) -> Self:
         for name, values in self.space.items():
+            if not (isinstance(values, list | tuple) and values):
+                raise ValueError(f"tune.{name} must be a list of one or more values to try")
             for value in values:
                 self.recommender.changed({name: value})
         return self

@@ -16,6 +16,7 @@ _DEFAULT_KEYS: dict[str, dict[str, Any]] = {
     "cf": {"algorithm": "user-knn"},
     "ease": {"max_side": 6000},  # its cost grows with the cube of this
 }
+_COLD_KEYS = {"lookalike": {"route": "behaviour-first"}}  # the other reaches no new item
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,11 @@ def default_lineup(
         "content-ease": has_content,
         "lookalike": has_content,
     }
+    keys = _DEFAULT_KEYS if split.has_sales else _DEFAULT_KEYS | _COLD_KEYS
     lineup = split.baselines(has_time=has_time)
     for name, is_fed in fed.items():
         if is_fed:
-            lineup[name] = {"algorithm": name, **_DEFAULT_KEYS.get(name, {}), "tune": True}
+            lineup[name] = {"algorithm": name, **keys.get(name, {}), "tune": True}
     members = [name for name in lineup if name != "random"]
     return lineup | {"hybrid": {"algorithm": "hybrid", "of": members}}
 

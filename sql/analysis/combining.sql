@@ -8,7 +8,7 @@
 -- by_regression: The same for the regression.
 -- by_trees: The same for the trees; null if they were not tried.
 -- loss: The whole hybrid's primary metric on the test folds less this one's.
--- is_clear: Whether that is over three standard errors, either way.
+-- is_clear: Whether that is over three standard errors, either way, with enough test users.
 with whole as (
     select
         *,
@@ -30,7 +30,9 @@ losses as (
     select
         recommender,
         without,
-        avg(whole.value - parts.value) as loss,
+        count(*) as test_users,
+        -- The parts' values are rounded, so two hybrids with the same lists differ in that digit.
+        round(avg(whole.value - parts.value), 11) as loss,
         stddev_samp(whole.value - parts.value) / sqrt(count(*)) as loss_error
     from parts
     inner join whole using (recommender, nth)
@@ -43,7 +45,7 @@ select
     loss,
     loss - 1.96 * loss_error as low,
     loss + 1.96 * loss_error as high,
-    abs(loss) > 3 * loss_error as is_clear
+    abs(loss) > 3 * loss_error and test_users >= (from evidence) as is_clear
 from hybrid_workings
 inner join leaderboard using (recommender)
 left join losses using (recommender, without)

@@ -42,6 +42,12 @@ def test_the_choice_is_the_simplest_that_is_not_clearly_behind(means, choice):
     assert judged(steady(**means)).records("verdict")[0]["choice"] == choice
 
 
+@pytest.mark.parametrize("learnt", [[], [("both", "nothing", "regression", 0.6, None, None)]])
+def test_a_hybrid_that_could_not_learn_says_so(learnt):
+    words = decided(steady(top=0.1, sup=0.2, cf=0.4, both=0.6), combining=(COMBINING, learnt))
+    assert ("so they count equally" in words.gist) == (not learnt)
+
+
 def test_what_never_had_a_hit_is_no_choice():
     scores = serving(10, top=0, cf=0, sup=0.2)
     assert judged(scores).records("choice")[0]["choice"] == "sup"

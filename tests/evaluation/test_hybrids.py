@@ -3,6 +3,9 @@
 from datetime import date, timedelta
 from random import Random
 
+import pytest
+
+from tests.evaluation.scores import judged
 from tests.evaluation.splitting import random_rows, set_up
 from tests.helpers import random_items, random_pairs
 
@@ -54,3 +57,19 @@ def test_a_validation_window_unlike_the_test_is_said(project):
     users = {user for user, *_ in usual}
     ((warning,),) = warnings(usual + [(user, f"new {user[-2]}", 5, launch) for user in users])
     assert "0% of what it hides has no user in training" in warning
+
+
+@pytest.mark.parametrize(("users", "learns"), [(9, False), (10, True)])
+def test_ten_validation_users_are_enough_to_learn_from(project, users, learns):
+    project.write_pairs(random_pairs(users=users))
+    project.configure(recommenders={"both": {"algorithm": "hybrid", "of": ["cf", "sup"]}})
+    found = project.built("combining", "select coalesce(is_clear, false) from combining")
+    assert found == [(False,)] * 3 * learns  # so few test users make nothing clear
+
+
+def test_rounding_is_no_loss():
+    rows = [("both", "content", [round(1 / 3, 12)] * 40)]
+    workings = "recommender without:text scores:double[]", rows
+    scores = dict.fromkeys(["cf", "sup", "both"], [1 / 3] * 40)
+    views = judged(scores, combining=None, hybrid_workings=workings)
+    assert views.rows("combining", "loss, is_clear") == [(0, False)]

@@ -42,6 +42,12 @@ def test_a_folds_hidden_pairs_change_neither_tuning_nor_its_lists(project):
     assert (project.built("recommendations", own), project.built("trials")) == before
 
 
+def test_for_new_items_lookalike_is_said_to_take_the_route_that_it_does(project):
+    set_up(project, "cold-items", random_rows(0)).configure(recommenders=None)
+    query = "select settings ->> 'route' from lineup where recommender = 'lookalike'"
+    assert project.built("lineup", query) == [("behaviour-first",)]
+
+
 @pytest.mark.parametrize("split", PROTOCOLS)
 def test_the_validation_fold_holds_no_test_pair(project, split):
     set_up(project, split, random_rows(0)).configure(recommenders=None)

@@ -191,7 +191,7 @@ def test_a_hybrid_with_a_members_lists_is_just_that_member(member):
     reasons = " ".join(verdict["reasons"])
     assert f"The hybrid is just {member}" in reasons
     assert "Combining" not in reasons
-    assert ("On the test, cf did better" in reasons) == (member == "sup")
+    assert ("fold. On the test, cf did better" in reasons) == (member == "sup")
     places = dict(views.rows("leaderboard", "recommender, place"))
     assert places["both"] == places[member] + 1
 

@@ -120,7 +120,7 @@ def _member(name, position, families):
     asked, compared = not name.startswith("("), not variant_of
     about = name, family, algorithm, position, asked, variant_of
     effort = 0 if name == "top" else {"baseline": 1, "hybrid": 3}.get(family, 2)
-    return *about, members, attributes, compared, True, None, effort, f"It is {name}."
+    return *about, members, attributes, compared, bool(members), None, effort, f"It is {name}."
 
 
 def filler(name, header, rows):

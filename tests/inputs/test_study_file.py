@@ -35,6 +35,9 @@ def recommender(**settings):
         (recommender(algorithm="sup", neighbours=0), "recommenders.mine.neighbours is 0"),
         (recommender(algorithm="sup", attributes=["titel"]), 'did you mean "title"?'),
         (recommender(algorithm="popular", ablate=True), 'unknown key "ablate"'),
+        (recommender(algorithm="sup", tune={"neighbours": []}), "tune.neighbours must be a list"),
+        (recommender(algorithm="sup", tune={"neighbours": 5}), "tune.neighbours must be a list"),
+        (recommender(algorithm="hybrid", of=["cf"], weights={"cf": 0}), "must be above 0"),
         ({"recommenders": {"my_model & co": {"algorithm": "sup"}}}, "cannot be a name"),
         (
             {"recommenders": {n: {"algorithm": "sup", "ablate": True} for n in ("a", "a_title")}},
