@@ -13,6 +13,7 @@ from recsys.bands import read_numbers
 from recsys.errors import Problem
 
 _LEAST_FILLED = 0.05
+_MARKUP = r"<\w+>"
 _LEAST_AGREEMENT = 0.8  # stricter than a run, where the user has named the column
 
 
@@ -67,7 +68,7 @@ def choose_title(sample: Sample, attributes: list[str]) -> str | None:
         name
         for name in map(sample.own_name, attributes)
         if name in sample.singles
-        if sample.share(name, WORD) > 0.5 and sample.share(name, NO_TITLE) < 0.5
+        if sample.share(name, WORD) > 0.5 and sample.share(name, f"{NO_TITLE}|{_MARKUP}") < 0.5
     ]
     distinct = {
         name: sample.select(f"count(distinct {sample.words(name)})")[0][0] for name in short

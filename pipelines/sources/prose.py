@@ -5,4 +5,4 @@ WORD = (
     r"(^|[^\pL\pM\d])\pL[\pL\pM]+($|[^\pL\pM\d])"
     r"|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]{2}"
 )
-NO_TITLE = r"(?s).{150}|<\w+>|^[\d.,]+ \pL{1,3}$"  # too long, marked up, or such as "12 kg"
+NO_TITLE = r"(?s).{150}|^[\d.,]+ \pL{1,3}$"  # a description, or a measure such as "12 kg"
