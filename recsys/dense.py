@@ -33,7 +33,7 @@ def counts(left: Csr, right: Csr) -> NDArray[np.float32]:
 
 def product(left: Csr, right: Dense) -> Dense:
     """Return `left @ right`. The sparse values are read as 32-bit floats."""
-    from recsys import kernel
+    from recsys.dense_kernel import sparse_times_dense
 
     require_fit(left, right)
     if right.flags.c_contiguous and left.nnz < _FEW_READS * len(right):
@@ -44,7 +44,7 @@ def product(left: Csr, right: Dense) -> Dense:
         return np.concatenate(blocks)
     result, operand = np.empty((left.shape[0], right.shape[1]), right.dtype), arrays(left)
     in_blocks(
-        lambda start, stop: kernel.sparse_times_dense(operand, right, start, stop, result),
+        lambda start, stop: sparse_times_dense(operand, right, start, stop, result),
         result.shape[1],
         left.nnz * result.shape[1] + right.size,
     )
@@ -61,12 +61,12 @@ def spread(values: Dense, divisors: Dense, columns: Ints, width: int, noise: flo
 
     The other columns are -inf, and so is any result that is nearer to 0 than `noise`.
     """
-    from recsys import kernel
+    from recsys import dense_kernel
 
     result = np.empty((len(values), width), np.float32)
     divisors, places = divisors.astype(values.dtype), columns.astype(np.uint32)
     in_blocks(
-        lambda start, stop: kernel.spread(
+        lambda start, stop: dense_kernel.spread(
             np.ascontiguousarray(values[start:stop]), divisors, places, noise, result[start:stop]
         ),
         len(values),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,9 @@ from recsys.machine import in_blocks, require_memory
 from recsys.matrices import Csr, Floats, Ints, Mask, diagonal, from_rows, one_hot
 from recsys.operands import arrays, product_work, require_fit, right_arrays
 
-Keys = NDArray[np.int64]
+if TYPE_CHECKING:
+    from recsys.kernel import Keys
+
 _BYTES_PER_PLACE = 32  # the result, and the matrices that callers make of it
 _STEPS_PER_PLACE = 32  # choosing and sorting
 _BLOCK_PLACES = 2**18  # keeps a block's keys in the cache
@@ -146,7 +148,7 @@ def _closed_up(array: NDArray[Any], filled: Sequence[slice]) -> NDArray[Any]:
     return array
 
 
-def _sorted_rows(keys: Keys, lengths: Ints) -> Keys:
+def _sorted_rows(keys: "Keys", lengths: Ints) -> "Keys":
     """Pad the rows to one length, so that NumPy sorts them all in one call."""
     longest = lengths.max(initial=0)
     if len(keys) == len(lengths) * longest:
@@ -158,7 +160,9 @@ def _sorted_rows(keys: Keys, lengths: Ints) -> Keys:
     return padded[filled]
 
 
-def _selector(scores: Scores, exclude: Csr, allowed: Mask) -> Callable[[int, int, int, Any], Keys]:
+def _selector(
+    scores: Scores, exclude: Csr, allowed: Mask
+) -> Callable[[int, int, int, Any], "Keys"]:
     """Return the kernel, bound to these scores, as a function of a range of rows."""
     from recsys import kernel
 
